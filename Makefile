@@ -1,0 +1,32 @@
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+
+.PHONY: demo test test-all lint wheel
+
+demo: .venv/.synced
+	$(BIN)/callsheet demo
+
+test: .venv/.synced
+	$(PYTEST) -m "not browser and not postgres and not slow"
+
+test-all: test
+	$(PYTEST) -m "browser or postgres or slow"
+
+lint: .venv/.synced
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: $(UV)
+	$(UV) build --wheel
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+.venv/.synced: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --extra postgres --compile-bytecode --python $(PYTHON)
+	touch $@

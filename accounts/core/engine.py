@@ -1,0 +1,73 @@
+"""The SQL engine: DuckDB in memory, running the project's `.sql` files."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import jinja2
+import pandas as pd
+import psutil
+
+
+class Engine:
+    """Runs SQL files.
+
+    A file may use Jinja to repeat or choose clauses. Values are never formatted in: each
+    `$name` in the file is bound from the keyword of that name.
+    """
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def put(self, name: str, frame: pd.DataFrame) -> None:
+        """Copy a frame into the table `name`."""
+        self.connection.register("incoming", frame)
+        self.connection.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT * FROM incoming")
+        self.connection.unregister("incoming")
+
+    def build(self, file: Path, **values: Any) -> None:
+        """Keep a query's rows as a table named after its file."""
+        self._execute(f"CREATE OR REPLACE TABLE {file.stem} AS\n", file, values)
+
+    def fetch(self, file: Path, **values: Any) -> pd.DataFrame:
+        return self._execute("", file, values).df()
+
+    def _execute(
+        self, prefix: str, file: Path, values: dict[str, Any]
+    ) -> duckdb.DuckDBPyConnection:
+        query = render_sql(file, **values)
+        bound = {name: values[name] for name in re.findall(r"\$([a-z_]+)", query)}
+        return self.connection.execute(prefix + query, bound)
+
+
+def render_sql(file: Path, **values: Any) -> str:
+    return _load_folder(file.parent).get_template(file.name).render(values)
+
+
+@cache
+def _load_folder(folder: Path) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder), undefined=jinja2.StrictUndefined
+    )
+
+
+@contextmanager
+def open_engine(scratch: Path, timezone: str) -> Iterator[Engine]:
+    """An empty engine that spills into a folder of its own under `scratch`."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    memory = min(psutil.virtual_memory().total // 2, 4 << 30)
+    with TemporaryDirectory(dir=scratch) as spill:
+        config: dict[str, Any] = {
+            "memory_limit": f"{memory}B",
+            "temp_directory": spill,
+            "autoinstall_known_extensions": False,
+        }
+        with duckdb.connect(config=config) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            connection.execute("SET TimeZone = ?", [timezone])
+            yield Engine(connection)

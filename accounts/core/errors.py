@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """Work that cannot be done as asked. The message gives the cause and the next step."""

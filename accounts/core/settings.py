@@ -1,0 +1,102 @@
+"""The business settings: one schema for `configure`, the settings page and stored versions."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+from zoneinfo import available_timezones
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from accounts.core.errors import Refused
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    capacity: int = Field(200, ge=1, le=1_000_000, description="New accounts to call each week")
+    holdout_share: float = Field(
+        0.2, ge=0, le=0.5, description="Share of flagged accounts held out; 0 turns measurement off"
+    )
+    max_flagged_share: float = Field(
+        0.1, gt=0, le=1, description="Largest share of the population flagged in one week"
+    )
+    rank_by: Literal["value", "risk"] = Field(
+        "value", description="Rank by risk times annual value (where accounts have one), or by risk"
+    )
+    save_rate: float = Field(0.2, gt=0, le=1, description="Share of leavers that a call saves")
+    call_cost: float = Field(0, ge=0, description="Cost of one call")
+    rule: str = Field(
+        "",
+        max_length=2000,
+        description="The team's own rule: an expression over features (higher is riskier), "
+        "or a column of health scores. Blank: a default for the kind of business",
+    )
+    horizon_days: int = Field(30, ge=7, le=365, description="Days ahead in which churn counts")
+    grace_days: int = Field(
+        5, ge=0, le=180, description="Days in which a new subscription undoes a cancellation"
+    )
+    churn_date: Literal["effective", "notice"] = Field(
+        "effective", description="Date a cancellation by its end, or by its notice"
+    )
+    fixed_columns: tuple[str, ...] = Field(
+        (), description="Undated columns that are never rewritten, so count for past weeks too"
+    )
+    timezone: str = Field("UTC", description="The business's time zone, such as Europe/London")
+    currency: str = Field(
+        "", description="Currency for ranking, such as USD. Blank: the data's only currency"
+    )
+    date_order: Literal["", "dmy", "mdy", "ymd"] = Field(
+        "", description="Order of day, month and year, for files that cannot say"
+    )
+    decimal_mark: Literal["", ".", ","] = Field(
+        "", description="Decimal mark, for files that cannot say"
+    )
+    encoding: str = Field("", description="Text encoding, for files that cannot say")
+
+    @field_validator("fixed_columns", mode="before")
+    @classmethod
+    def split_columns(cls, value: Any) -> Any:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("date_order", "rank_by", "churn_date", mode="before")
+    @classmethod
+    def fold_case(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
+
+    @field_validator("timezone")
+    @classmethod
+    def check_timezone(cls, value: str) -> str:
+        if value != "UTC" and value not in available_timezones():
+            raise ValueError("not a time zone name such as Europe/London")
+        return value
+
+    @field_validator("currency")
+    @classmethod
+    def check_currency(cls, value: str) -> str:
+        if value and not (len(value) == 3 and value.isascii() and value.isalpha()):
+            raise ValueError("not a three-letter code such as USD")
+        return value.upper()
+
+    @field_validator("encoding")
+    @classmethod
+    def check_encoding(cls, value: str) -> str:
+        try:
+            "text".encode(value or "utf-8")
+        except LookupError:
+            raise ValueError("not an encoding such as utf-8 or cp1252") from None
+        return value
+
+
+def apply_changes(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Validate `changes` over `settings`. An empty text puts a setting back to its default."""
+    if unknown := [key for key in changes if key not in Settings.model_fields]:
+        known = ", ".join(Settings.model_fields)
+        raise Refused(f"There is no setting called {unknown[0]}. The settings are: {known}.")
+    merged = {**settings.model_dump(), **changes}
+    try:
+        return Settings(**{key: value for key, value in merged.items() if value != ""})
+    except ValidationError as error:
+        problems = [
+            f"{found['loc'][0]}={found['input']}: {found['msg'].removeprefix('Value error, ')}."
+            for found in error.errors()
+        ]
+        raise Refused(" ".join([*problems, "No setting was changed."])) from None

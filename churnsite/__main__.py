@@ -1,0 +1,3 @@
+from churnsite.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `callsheet` script."""
+
+import os
+import sys
+
+from churnsite.home import find_home, read_secret_key
+
+COMMANDS = {
+    "demo": "Try Callsheet on a simulated company",
+    "simulate": "Write a simulated company's input files",
+    "import_data": "Import files or folders",
+    "configure": "Show or change settings",
+    "train": "Train and backtest the models",
+    "run_week": "Make this week's call list",
+    "export": "Write a list, scores, assignments, labels or features",
+    "serve": "Run the web server and the worker",
+    "add_user": "Create a login",
+}
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help") or sys.argv[1:] == ["help"]:
+        print(describe_commands())
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "churnsite.settings"
+    if command == "demo":
+        enter_demo()
+    try:
+        read_secret_key(find_home())
+    except OSError as error:
+        sys.exit(
+            f"Cannot use {find_home()}: {error.strerror}. Set CALLSHEET_HOME to another folder."
+        )
+
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["callsheet", *sys.argv[1:]])
+
+
+def describe_commands() -> str:
+    lines = [f"  {name:<13}{summary}" for name, summary in COMMANDS.items()]
+    ending = f"Data is kept in {find_home()} (CALLSHEET_HOME). More: callsheet COMMAND --help"
+    return "\n".join(["usage: callsheet COMMAND [options]", "", *lines, "", ending])
+
+
+def enter_demo() -> None:
+    """Point this process and its children away from the real home and database."""
+    os.environ["CALLSHEET_HOME"] = str(find_home() / "demo")
+    os.environ["CALLSHEET_DEMO"] = "1"
+    os.environ.pop("DATABASE_URL", None)

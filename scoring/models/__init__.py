@@ -1,0 +1,5 @@
+"""One module a subject. Import models from their module."""
+
+from scoring.models import queue, registry, runs
+
+__all__ = ["queue", "registry", "runs"]
