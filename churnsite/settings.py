@@ -1,6 +1,7 @@
 """Deployment settings, all read from the environment. Business settings live in the database."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 
@@ -12,7 +13,15 @@ HOME = find_home()
 DEMO = env.bool("CALLSHEET_DEMO", False)
 DEBUG = env.bool("CALLSHEET_DEBUG", False)
 SECRET_KEY = read_secret_key(HOME)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CALLSHEET_HOSTS", default=[])]
+
+# The address at which people reach this install, for links in mail and on the command line.
+SITE_URL = env.str("CALLSHEET_URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname or "localhost"]
+ALLOWED_HOSTS += env.list("CALLSHEET_HOSTS", default=[])
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:") and not DEMO
+# Browsers share cookies between ports, so a demo would otherwise sign people out of the real one.
+SESSION_COOKIE_NAME = "callsheet_demo" if DEMO else "callsheet"
 
 INSTALLED_APPS = [
     "churnsite",
@@ -23,6 +32,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
     "django_htmx",
     "django_q",
 ]
@@ -38,7 +50,53 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
 ]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "style-src": ["'self'", "'unsafe-inline'"],  # Plotly styles its charts inline.
+        "img-src": ["'self'", "data:", "blob:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        "form-action": ["'self'"],
+    }
+}
+
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+ACCOUNT_ADAPTER = "accounts.views.sign_in.SignInAdapter"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_SESSION_REMEMBER = True
+# A whole team signs in from one office address on Monday morning. Failures keep their tight limit.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip"}
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("CALLSHEET_PROXIES", 0)
+# Failed sign-ins are counted here, so every web process must see the same cache.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "cache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+}
+
+MAIL_CONFIGURED = bool(env.str("CALLSHEET_MAIL_URL", "")) and not DEMO
+vars().update(env.email_url("CALLSHEET_MAIL_URL") if MAIL_CONFIGURED else {})
+DEFAULT_FROM_EMAIL = env.str("CALLSHEET_MAIL_FROM", "Callsheet <callsheet@localhost>")
+EMAIL_TIMEOUT = 20
 
 ROOT_URLCONF = "churnsite.urls"
 AUTH_USER_MODEL = "accounts.User"
@@ -58,10 +116,18 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+                "churnsite.views.shell.describe_shell",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "accounts.templatetags.components",
+                "accounts.templatetags.figures",
+            ],
         },
     }
 ]
+
+FORM_RENDERER = "accounts.views.forms.FormRenderer"
 
 STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True
@@ -70,6 +136,7 @@ if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db("DATABASE_URL")}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "callsheet.db"}}
+DATABASES["default"]["CONN_MAX_AGE"] = 600
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # Without IMMEDIATE, a reader that starts writing fails at once instead of waiting its turn.
     DATABASES["default"]["OPTIONS"] = {
@@ -77,6 +144,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
+else:
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 
 # django-q2 cannot promise that a task runs once, so tasks only start commands that claim a row.
 Q_CLUSTER = {

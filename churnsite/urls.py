@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from churnsite.views import shell
+
+urlpatterns = [
+    path("", shell.go_home, name="home"),
+    path("", include("accounts.urls")),
+    path("", include("scoring.urls")),
+    path("", include("monitoring.urls")),
+]

@@ -11,3 +11,4 @@ atexit.register(shutil.rmtree, os.environ["CALLSHEET_HOME"], ignore_errors=True)
 from churnsite.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}

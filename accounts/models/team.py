@@ -1,5 +1,8 @@
+from datetime import date
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class Role(models.IntegerChoices):
@@ -13,6 +16,57 @@ class Role(models.IntegerChoices):
 
 class User(AbstractUser):
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.CALLER)
+    capacity = models.PositiveIntegerField(
+        "calls a week",
+        null=True,
+        blank=True,
+        help_text="Blank: an equal share for a caller, and only their own accounts for others.",
+    )
+    owner_names = models.TextField(
+        "also known as",
+        blank=True,
+        help_text="How the CRM names this person as an owner or caller, one spelling a line. "
+        "Their name, username and e-mail address already match.",
+    )
+    away_from = models.DateField(null=True, blank=True)
+    away_until = models.DateField(null=True, blank=True, help_text="The last day away.")
+    cover = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name="covered by"
+    )
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username
+
+    @property
+    def is_manager(self) -> bool:
+        return self.role >= Role.MANAGER
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role >= Role.LEAD
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role >= Role.ADMIN
+
+    def is_away(self, day: date) -> bool:
+        return bool(self.away_from and self.away_until and self.away_from <= day <= self.away_until)
+
+
+class Token(models.Model):
+    """A key to the read-only API. Only its hash is kept."""
+
+    class Scope(models.TextChoices):
+        LIST = "list", "Listed accounts only"
+        ALL = "all", "Every score"
+
+    name = models.CharField(max_length=100)
+    scope = models.CharField(max_length=8, choices=Scope)
+    sha256 = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4, help_text="The key's last characters, to tell it by")
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name

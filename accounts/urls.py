@@ -1,0 +1,25 @@
+from allauth.account import views as allauth
+from django.urls import path, re_path
+
+from accounts.views import sign_in
+
+# Only these of allauth's pages are served: there is no sign-up, and admins keep the addresses.
+sign_in_patterns = [
+    path("login/", allauth.login, name="account_login"),
+    path("logout/", allauth.logout, name="account_logout"),
+    path("login/inactive/", allauth.account_inactive, name="account_inactive"),
+    path("password/", allauth.password_change, name="account_change_password"),
+    path("password/set/", allauth.password_set, name="account_set_password"),
+    path("password/reset/", allauth.password_reset, name="account_reset_password"),
+    path("password/reset/sent/", allauth.password_reset_done, name="account_reset_password_done"),
+    re_path(
+        r"^password/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$",
+        allauth.PasswordResetFromKeyView.as_view(success_url="/"),
+        name="account_reset_password_from_key",
+    ),
+    path("welcome/<key>/", sign_in.set_up_admin, name="first_admin"),
+]
+
+urlpatterns = [
+    *sign_in_patterns,
+]

@@ -1,0 +1,51 @@
+"""What surrounds every page: the sidebar, and the way in."""
+
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import resolve, reverse
+
+from accounts import navigation as accounts
+from accounts.models.team import Role
+from accounts.views.access import Request, allow
+from churnsite import navigation as churnsite
+from monitoring import navigation as monitoring
+from scoring import navigation as scoring
+
+SECTIONS = ["", "Monitor", "Manage"]
+
+
+@allow(Role.CALLER)
+def go_home(request: Request) -> HttpResponse:
+    return redirect("calls")
+
+
+def describe_shell(request: HttpRequest) -> dict[str, Any]:
+    """The context of `base.html`."""
+
+    def list_links() -> list[dict[str, Any]]:
+        role = getattr(request.user, "role", 0)
+        links = [link for link in _resolve_links() if role >= link["role"]]
+        above = [link["url"] for link in links if request.path.startswith(link["url"])]
+        current = max(above, key=len, default=None)
+        return [{**link, "current": link["url"] == current} for link in links]
+
+    return {
+        "navigation": list_links,
+        "demo": settings.DEMO,
+        "mail_configured": settings.MAIL_CONFIGURED,
+    }
+
+
+@cache
+def _resolve_links() -> list[dict[str, Any]]:
+    links = [*accounts.LINKS, *scoring.LINKS, *monitoring.LINKS, *churnsite.LINKS]
+    links.sort(key=lambda link: (SECTIONS.index(link.section), link.order))
+    urls = [reverse(link.url_name) for link in links]
+    return [
+        {**vars(link), "url": url, "role": vars(resolve(url).func)["role"]}
+        for link, url in zip(links, urls, strict=True)
+    ]

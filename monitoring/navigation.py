@@ -1,0 +1,3 @@
+from accounts.views.access import Link
+
+LINKS: list[Link] = []
