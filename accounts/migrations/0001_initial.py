@@ -56,6 +56,11 @@ class Migration(migrations.Migration):
                 ('is_active', models.BooleanField(default=True, help_text='Designates whether this user should be treated as active. Unselect this instead of deleting accounts.', verbose_name='active')),
                 ('date_joined', models.DateTimeField(default=django.utils.timezone.now, verbose_name='date joined')),
                 ('role', models.PositiveSmallIntegerField(choices=[(1, 'Caller'), (2, 'Manager'), (3, 'Lead'), (4, 'Admin')], default=1)),
+                ('capacity', models.PositiveIntegerField(blank=True, help_text='Blank: an equal share for a caller, and only their own accounts for others.', null=True, verbose_name='calls a week')),
+                ('owner_names', models.TextField(blank=True, help_text='How the CRM names this person as an owner or caller, one spelling a line. Their name, username and e-mail address already match.', verbose_name='also known as')),
+                ('away_from', models.DateField(blank=True, null=True)),
+                ('away_until', models.DateField(blank=True, help_text='The last day away.', null=True)),
+                ('cover', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='covered by')),
                 ('groups', models.ManyToManyField(blank=True, help_text='The groups this user belongs to. A user will get all permissions granted to each of their groups.', related_name='user_set', related_query_name='user', to='auth.group', verbose_name='groups')),
                 ('user_permissions', models.ManyToManyField(blank=True, help_text='Specific permissions for this user.', related_name='user_set', related_query_name='user', to='auth.permission', verbose_name='user permissions')),
             ],
@@ -90,5 +95,18 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['id'],
             },
+        ),
+        migrations.CreateModel(
+            name='Token',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('scope', models.CharField(choices=[('list', 'Listed accounts only'), ('all', 'Every score')], max_length=8)),
+                ('sha256', models.CharField(max_length=64, unique=True)),
+                ('ending', models.CharField(help_text="The key's last characters, to tell it by", max_length=4)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('revoked_at', models.DateTimeField(null=True)),
+                ('created_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
     ]

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -9,6 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('accounts', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -21,6 +23,13 @@ class Migration(migrations.Migration):
                 ('settings', models.JSONField()),
                 ('summary', models.JSONField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Play',
+            fields=[
+                ('group', models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ('action', models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -45,6 +54,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Context',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='contexts', to='accounts.account')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='ModelVersion',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -62,6 +81,15 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='MustCall',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reason', models.TextField()),
+                ('account', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='must_call', to='accounts.account')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Prediction',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -77,16 +105,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='MondayMail',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scoring.run')),
+            ],
+        ),
+        migrations.CreateModel(
             name='ListEntry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rank', models.PositiveIntegerField(help_text='Has no gaps, which would betray the holdout')),
+                ('kind', models.CharField(choices=[('measured', 'Measured'), ('must_call', 'Must call'), ('added', 'Added by hand')], default='measured', max_length=16)),
+                ('rank', models.PositiveIntegerField(help_text='Among measured entries. Has no gaps, which would betray the holdout', null=True)),
                 ('risk', models.FloatField(null=True)),
                 ('value', models.FloatField(null=True)),
                 ('renews_on', models.DateField(null=True)),
                 ('call_by', models.DateField()),
                 ('reasons', models.JSONField(default=list)),
+                ('action', models.TextField(blank=True)),
+                ('usage', models.JSONField(default=list, help_text='Weekly totals before the list, oldest first')),
+                ('ends', models.DateField(help_text='The Monday on which its episode is over')),
+                ('was_pooled', models.BooleanField(default=False)),
+                ('opened_at', models.DateTimeField(null=True)),
+                ('state', models.CharField(choices=[('new', 'Not tried'), ('tried', 'Not reached'), ('reached', 'Reached')], default='new', max_length=8)),
+                ('follow_up_on', models.DateField(null=True)),
+                ('closes', models.DateField(db_index=True, help_text='`ends`, or later for a promised follow-up')),
                 ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='entries', to='accounts.account')),
+                ('assignee', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('opened_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('previous_assignee', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='entries', to='scoring.run')),
             ],
             options={
@@ -117,6 +165,64 @@ class Migration(migrations.Migration):
                 ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='snapshot', to='scoring.run')),
             ],
         ),
+        migrations.CreateModel(
+            name='Snooze',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('until', models.DateField()),
+                ('reason', models.TextField()),
+                ('account', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='snooze', to='accounts.account')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Treatment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(help_text='The same key is the same call', max_length=64, unique=True)),
+                ('called_at', models.DateTimeField()),
+                ('called_on', models.DateField(db_index=True, help_text="In the business's time zone")),
+                ('caller_name', models.TextField(blank=True, help_text='As the CRM gave it')),
+                ('inbound', models.BooleanField(default=False, verbose_name='the customer called us')),
+                ('result', models.CharField(blank=True, choices=[('reached', 'Reached'), ('voicemail', 'Voicemail'), ('no_answer', 'No answer'), ('wrong_number', 'Wrong number')], max_length=16)),
+                ('stance', models.CharField(blank=True, choices=[('staying', 'Staying'), ('undecided', 'Undecided'), ('leaving', 'Leaving')], max_length=16)),
+                ('offer', models.CharField(blank=True, max_length=200, verbose_name='offer made')),
+                ('note', models.TextField(blank=True, max_length=5000)),
+                ('follow_up_on', models.DateField(blank=True, null=True, verbose_name='follow up on')),
+                ('breach_reason', models.TextField(blank=True, max_length=1000)),
+                ('imported', models.BooleanField(default=False)),
+                ('logged_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('undone_at', models.DateTimeField(null=True)),
+                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='treatments', to='accounts.account')),
+                ('caller', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('entry', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='treatments', to='scoring.listentry')),
+                ('logged_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('repeats', models.ForeignKey(help_text='The same call, logged here', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='scoring.treatment')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Correction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('detail', models.TextField()),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('treatment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='scoring.treatment')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='WrongReason',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveSmallIntegerField()),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('entry', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='wrong_reasons', to='scoring.listentry')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
         migrations.AddConstraint(
             model_name='modelversion',
             constraint=models.UniqueConstraint(models.F('status'), condition=models.Q(('status', 'champion')), name='one_champion'),
@@ -130,11 +236,19 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='one_score_a_week'),
         ),
         migrations.AddConstraint(
+            model_name='mondaymail',
+            constraint=models.UniqueConstraint(fields=('run', 'user'), name='one_mail_a_week'),
+        ),
+        migrations.AddConstraint(
             model_name='listentry',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='listed_once'),
         ),
         migrations.AddConstraint(
             model_name='holdoutassignment',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='one_draw_a_week'),
+        ),
+        migrations.AddConstraint(
+            model_name='wrongreason',
+            constraint=models.UniqueConstraint(fields=('entry', 'position'), name='wrong_once'),
         ),
     ]
