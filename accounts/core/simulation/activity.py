@@ -53,18 +53,18 @@ def _draw_moments(book: Book, dice: Dice, mean: np.ndarray) -> tuple[np.ndarray,
 def draw_usage(book: Book, dice: Dice, live: tuple[np.ndarray, np.ndarray]) -> pd.DataFrame:
     """A row is one user's burst of one event. Only moments inside `live` (from, to) are kept."""
     decline, fade = _feel(book, DECLINE), _feel(book, FADE)
-    users = np.ceil(book.seats * book.seat_use * np.exp(-0.45 * decline)).astype(np.int64)
-    level = np.exp(book.swing - 0.62 * decline - 0.1 * fade - 0.08 * _feel(book, ESCALATION))
+    users = np.ceil(book.seats * book.seat_use * np.exp(-0.7 * decline)).astype(np.int64)
+    level = np.exp(book.swing - 1.25 * decline - 0.15 * fade - 0.08 * _feel(book, ESCALATION))
     mean = book.appetite * (book.seats / book.staff) ** 0.5 * level
     who, rows, moment = _draw_moments(book, dice.about("usage"), mean)
 
     user = (users[who] * rows.uniform("user") ** 1.8).astype(np.int64)
-    main_user_present = np.where(book.away_until > dice.time, 0.05, np.exp(-1.5 * fade))
+    main_user_present = np.where(book.away_until > dice.time, 0.05, np.exp(-2.2 * fade))
     kept = (user > 0) | rows.flip("main user", main_user_present[who])
     kept &= (moment >= live[0][who]) & (moment < live[1][who])
     who, rows, moment, user = who[kept], rows[kept], moment[kept], user[kept]
 
-    mix = _SHARE * np.exp(np.outer(0.4 * book.depth - 1.1 * fade - 0.3 * decline, _DEPTH))
+    mix = _SHARE * np.exp(np.outer(0.4 * book.depth - 1.9 * fade - 0.5 * decline, _DEPTH))
     mix[:, _EXPORT] *= 1 + 1.5 * decline
     mix[:, _API] *= np.where(book.builder, 12, 0.3)
     event = rows.choose("event", mix, who)
@@ -92,8 +92,8 @@ def _draw_tones(book: Book, rows: Dice, usual: np.ndarray, shift: np.ndarray) ->
 def draw_tickets(book: Book, dice: Dice, live: tuple[np.ndarray, np.ndarray]) -> pd.DataFrame:
     """Tickets, with the time at which each will be resolved, however far ahead."""
     escalation = _feel(book, ESCALATION)
-    rate = book.chatty * (1 + 0.6 * book.grumpy) * np.exp(-0.7 * _feel(book, FADE)) * 0.75
-    surge = 4 * escalation + 3.5 * (book.busy_until > dice.time)
+    rate = book.chatty * (1 + 0.6 * book.grumpy) * np.exp(-0.7 * _feel(book, FADE)) * 0.55
+    surge = 9 * escalation + 6 * (book.busy_until > dice.time)
     mean = rate + surge * (rate + book.usual_tickets) / 2
     who, rows, moment = _draw_moments(book, dice.about("tickets"), mean)
     kept = (moment >= live[0][who]) & (moment < live[1][who])

@@ -9,6 +9,7 @@ from accounts.core.simulation.book import Book, Tables, spell
 from accounts.core.simulation.contracts import Day, find_free
 from accounts.core.simulation.days import NEVER, find_renewal
 from accounts.core.simulation.dice import Dice
+from accounts.core.simulation.faults import BEHAVIOURS
 from accounts.core.simulation.firms import (
     ACTIVE,
     PAST_DUE,
@@ -27,6 +28,7 @@ class Company(World):
     """About `accounts` firms pay at any time. Sign-ups do not depend on who left or was called."""
 
     prefix = "A"
+    behaviours = BEHAVIOURS
 
     def list_accounts(self) -> pd.DataFrame:
         return self._describe(self.book)
@@ -59,7 +61,7 @@ class Company(World):
 
     def _sign_up(self) -> None:
         """Add this week's newcomers: enough, on average, to replace those who leave."""
-        lost = self.size * (self.shape.churn + 0.002) * 7 / 30
+        lost = self.size * (self.shape.churn * 1.05 + 0.002) * 7 / 30
         mean = lost / (1 - TRIAL_SHARE * (1 - TRIAL_CONVERSION))
         count = Dice(self.seed, self.day, np.arange(1)).count("sign-ups", np.array([mean]))[0]
         dice = Dice(self.seed, 0, len(self.book) + np.arange(count))

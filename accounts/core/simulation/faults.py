@@ -17,6 +17,7 @@ FAULTS = {
     "source_stops": "one source's usage stops over the last weekend",
     "tickets_stop": "one region's tickets stop for the last week",
 }
+BEHAVIOURS = ("prevalence_halves", "ranking_worsens")
 SOURCES = ("web", "ios", "android")
 _SLICES = {"source_stops": ("ios", SOURCES), "tickets_stop": ("Europe", REGIONS)}
 

@@ -29,7 +29,7 @@ def draw_firms(dice: Dice, shape: Shape, started: np.ndarray) -> Book:
     parent = np.where(child, dice.keys - in_block, -1)
     family = Dice(dice.seed, dice.time, np.where(child, parent, dice.keys))
     engagement = dice.normal("engagement")
-    relative_size = (seats / shape.seats) ** 0.7 / 1.28
+    relative_size = (seats / shape.seats) ** 0.55 / 1.16
     return Book(
         len(seats),
         key=dice.keys,
@@ -38,7 +38,7 @@ def draw_firms(dice: Dice, shape: Shape, started: np.ndarray) -> Book:
         created=started + 0.2 + 0.04 * dice.uniform("created"),
         staff=seats,
         # Habits, which never change.
-        appetite=shape.usage * relative_size * np.exp(0.55 * engagement - 0.1),
+        appetite=shape.usage * relative_size * np.exp(0.35 * engagement + 0.05),
         seat_use=(0.7 + 0.12 * engagement + 0.12 * dice.normal("seat use")).clip(0.2, 1),
         mobile=0.75 * dice.uniform("mobile") ** 2,
         ios=dice.uniform("ios") ** 0.7,
@@ -47,7 +47,7 @@ def draw_firms(dice: Dice, shape: Shape, started: np.ndarray) -> Book:
         chatty=shape.tickets * 7 / 30 * relative_size**0.5 * dice.spread("chatty", 0.75),
         usual_tickets=shape.tickets * 7 / 30,
         grumpy=dice.flip("grumpy", 0.08),
-        frailty=dice.spread("frailty", 0.35) * np.exp(-0.2 * size - 0.2 * engagement),
+        frailty=dice.spread("frailty", 0.35) * np.exp(-0.15 * size - 0.2 * engagement),
         # The contract. Days in the future are appointments; NEVER is none.
         status=WAITING,
         spell=0,
@@ -73,7 +73,7 @@ def draw_firms(dice: Dice, shape: Shape, started: np.ndarray) -> Book:
         severity=0.0,
         strain=np.zeros(len(seats)),
         shown_way=0,
-        swing=0.25 * dice.normal("swing"),
+        swing=0.19 * dice.normal("swing"),
         away_until=0,
         busy_until=0,
         safe_until=0,

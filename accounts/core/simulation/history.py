@@ -12,7 +12,7 @@ from accounts.core.progress import Progress, ignore_progress
 from accounts.core.simulation.book import Tables, join_tables
 from accounts.core.simulation.company import Company
 from accounts.core.simulation.days import FIRST_YEAR, LAST_YEAR
-from accounts.core.simulation.faults import FAULTS, Fault, damage
+from accounts.core.simulation.faults import BEHAVIOURS, FAULTS, Fault, damage
 from accounts.core.simulation.shape import Shape
 from accounts.core.simulation.shop import Shop
 from accounts.core.simulation.snapshots import HISTORY_WEEKS, Analyst
@@ -20,7 +20,7 @@ from accounts.core.simulation.snapshots import HISTORY_WEEKS, Analyst
 KINDS = {
     "subscription": tuple(FAULTS),
     "orders": ("tickets_stop",),
-    "table": ("columns_rewritten", "prevalence_halves", "ranking_worsens"),
+    "table": ("columns_rewritten", *BEHAVIOURS),
 }
 """Each kind of business, and the faults that its data can show."""
 MAX_WEEKS = 520
@@ -59,7 +59,7 @@ class History:
             raise Refused("Only the subscription kind has a current-state table.")
         self.end = find_monday(end)
         if isinstance(fault, str):
-            gradual = fault in ("prevalence_halves", "ranking_worsens")
+            gradual = fault in BEHAVIOURS
             fault = Fault(fault, self.end - WEEK * min(CHANGED_WEEKS, weeks // 2) * gradual)
         if fault and fault.name not in KINDS[kind]:
             possible = ", ".join(KINDS[kind])
@@ -70,12 +70,15 @@ class History:
         )
         self.weeks = weeks + (HISTORY_WEEKS - 1) * (kind == "table")
         world = Shop if kind == "orders" else Company
-        self.world = world(accounts, seed, self.end - WEEK * self.weeks, shape, fault)
+        behaviour = fault if fault and fault.name in BEHAVIOURS else None
+        self.world = world(accounts, seed, self.end - WEEK * self.weeks, shape, behaviour)
 
     def __iter__(self) -> Iterator[Tables]:
-        world, analyst = self.world, Analyst()
+        world, analyst, regions = self.world, Analyst(), None
         for done, tables in enumerate(world.stream(self.weeks), 1):
             self.progress(f"Simulating {world.monday:%B %Y}", done / self.weeks)
+            if self.fault and self.fault.name == "tickets_stop":
+                regions = pd.concat([regions, tables["accounts"][["account_id", "region"]]])
             if self.kind == "table":
                 analyst.read(tables)
                 if done < HISTORY_WEEKS:
@@ -88,8 +91,7 @@ class History:
                 tables["truth"] = truth
             if self.current_state:
                 del tables["accounts"], tables["subscription_changes"]
-            regions_needed = self.fault and self.fault.name == "tickets_stop"
-            yield damage(tables, self.fault, world.list_accounts() if regions_needed else None)
+            yield damage(tables, self.fault, regions)
         if self.current_state and isinstance(world, Company):
             tables = {
                 "accounts": world.list_accounts(),

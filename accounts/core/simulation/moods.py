@@ -10,18 +10,18 @@ from accounts.core.simulation.shape import Shape
 
 WAYS = ("none", "decline", "escalation", "fade")
 CONTENT, DECLINE, ESCALATION, FADE = range(4)
-ONSET = 0.0135
+ONSET = 0.0158
 """The weekly chance that trouble starts."""
 WAY_SHARES = np.array([0, 0.36, 0.32, 0.32])
 RECOVERY = np.array([0, 0.055, 0.09, 0.05])
 """The weekly chance that it passes: a false alarm."""
-_PEAK_HAZARD = np.array([0, 0.056, 0.066, 0.056]) / 7
+_PEAK_HAZARD = np.array([0, 0.066, 0.078, 0.066]) / 7
 _WEEKS_TO_PEAK = np.array([1, 9, 5, 9])
-_SUDDEN_HAZARD = 0.0011 / 7
+_SUDDEN_HAZARD = 0.0022 / 7
 
 # How readily each offer keeps a firm, by its way of leaving.
 _SAVABILITY = {
-    "call": (0.5, 1.0, 2.3, 0.2),
+    "call": (0.6, 1.1, 2.3, 0.2),
     "review": (0.5, 1.9, 1.2, 1.1),
     "discount": (0.8, 1.0, 0.5, 0.2),
 }
@@ -30,7 +30,7 @@ _SAVABILITY = {
 def weigh_onset(book: Book, shape: Shape, day: int) -> np.ndarray:
     """The chance that trouble starts in the week from `day`. It is higher in the first months."""
     young = 0.85 + 0.9 * np.exp(-(day - book.started).clip(0) / 150)
-    chance = ONSET * shape.restlessness**1.15 * book.frailty * young
+    chance = ONSET * shape.restlessness**1.2 * book.frailty * young
     return chance.clip(0, 0.9) * (book.safe_until <= day)
 
 
@@ -88,18 +88,18 @@ def move_moods(book: Book, dice: Dice, shape: Shape) -> None:
     settle(book, (book.ends > day + 400) & dice.flip("recovers", RECOVERY[book.way]))
     new = np.flatnonzero(~troubled & dice.flip("onset", weigh_onset(book, shape, day)))
     book.way[new] = book.shown_way[new] = dice[new].choose("way", WAY_SHARES)
-    book.severity[new] = dice[new].spread("severity", 0.35)
+    book.severity[new] = dice[new].spread("severity", 0.2)
 
 
 def move_habits(book: Book, dice: Dice) -> None:
     """Let trouble show in the week's behaviour, among harmless changes that look like it."""
     day = dice.time
-    full = book.severity * np.minimum((book.age + 1) / _WEEKS_TO_PEAK[book.way] * 1.4, 1)
-    book.strain = np.where(book.way == CONTENT, book.strain * 0.55, full)
-    book.swing = 0.88 * book.swing + 0.12 * dice.normal("swing")
+    full = book.severity * np.minimum((book.age + 1) / _WEEKS_TO_PEAK[book.way] * 1.3, 1.3)
+    book.strain = np.where(book.way == CONTENT, book.strain * 0.4, full)
+    book.swing = 0.88 * book.swing + 0.09 * dice.normal("swing")
     away = dice.flip("main user away", 0.025)
     book.away_until[away] = day + 7 * dice[away].between("weeks away", 1, 4)
-    busy = dice.flip("roll-out", 0.008)
+    busy = dice.flip("roll-out", 0.012)
     book.busy_until[busy] = day + 7 * dice[busy].between("weeks busy", 2, 7)
 
 

@@ -30,7 +30,7 @@ class Shape:
             "churn": (0, 0.15),
             "annual_share": (0, 1),
             "usage": (0, 1000),
-            "tickets": (0, 30),
+            "tickets": (0, 10),
             "seats": (1, 500),
             "save_rate": (0, 1),
         }

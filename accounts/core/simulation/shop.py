@@ -57,7 +57,7 @@ class Shop(World):
         )
 
     def _open(self) -> None:
-        dice = Dice(self.seed, 0, np.arange(round(self.size * 1.15)))
+        dice = Dice(self.seed, 0, np.arange(round(self.size * 1.1)))
         created = self.day - 30 - 900 * dice.uniform("tenure") ** 2
         now = read_shop_clock(self.day)
         book = self.book = self._draw_customers(dice, created, np.full(len(created), now))
@@ -73,7 +73,7 @@ class Shop(World):
     def _live_week(self) -> Tables:
         book, known = self.book, 0 if self.day == self.first_day else len(self.book)
         start, end = read_shop_clock(self.day), read_shop_clock(self.day + 7)
-        mean = self.size * 2.4 * self.shape.restlessness * (end - start) / LIFETIME_DAYS
+        mean = self.size * 2.15 * self.shape.restlessness * (end - start) / LIFETIME_DAYS
         count = Dice(self.seed, self.day, np.arange(1)).count("sign-ups", np.array([mean]))[0]
         dice = Dice(self.seed, 0, len(book) + np.arange(count))
         first = start + (end - start) * dice.uniform("first order")

@@ -27,7 +27,7 @@ _RULES = {
     "|does not work as documented",
     "good": "great|really useful|a big improvement|excellent|much faster now|not bad at all"
     "|just what we needed|working well",
-    "team": "finance|our sales team|operations|the new starters|the whole office|two of our users",
+    "team": "finance|the sales team|operations|the marketing team|the whole office|the warehouse",
     "person": "our admin|the finance director|their team lead|the head of operations"
     "|the IT manager",
     "day": "Monday|Tuesday|Thursday|Friday|month end|next week",

@@ -29,6 +29,8 @@ class World(ABC):
     """Customers who live a week at a time from the Monday `start`."""
 
     prefix: str
+    behaviours: tuple[str, ...] = ()
+    """The faults that can change how its customers behave."""
     book: Book
 
     def __init__(
@@ -43,6 +45,8 @@ class World(ABC):
             raise Refused(f"Simulate from 1 to {MAX_ACCOUNTS:,} accounts, not {accounts:,}.")
         if start.weekday() or not FIRST_YEAR <= start.year <= LAST_YEAR:
             raise Refused(f"Start on a Monday from {FIRST_YEAR} to {LAST_YEAR}, not on {start}.")
+        if fault and fault.name not in self.behaviours:
+            raise Refused(f"{fault.name} changes no behaviour here. To lose data, use damage().")
         self.size, self.seed, self.shape, self.fault = accounts, seed, shape or Shape(), fault
         self.day = self.first_day = to_day(start)
         self._unfinished: Tables = {}
