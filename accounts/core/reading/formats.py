@@ -1,0 +1,193 @@
+"""Opening each format as a source."""
+
+import csv
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from accounts.core.errors import Refused
+from accounts.core.reading import layout, limits, sources
+from accounts.core.reading.files import DataFile, find_encoding, list_files, refuse_encoding
+from accounts.core.reading.layout import Row
+from accounts.core.reading.sources import Source
+
+LARGE_BYTES = 1 << 20
+"""From this size on, a plain rectangle of UTF-8 is left to DuckDB's much faster reader."""
+_SEPARATORS = ",;\t|"
+
+
+def open_path(
+    path: Path, scratch: Path, encoding: str = "", expected: Collection[str] = ()
+) -> Iterator[Source]:
+    """Every table in a file, workbook, archive or folder. They last as long as `scratch`."""
+    for file in list_files(path, scratch):
+        if file.form == "parquet":
+            yield sources.open_parquet(file.name, file.path)
+        elif file.form == "workbook":
+            yield from _open_workbook(file, scratch, expected)
+        else:
+            yield _open_text(file, find_encoding(file, encoding), scratch, expected)
+
+
+def _read_lines(file: DataFile, encoding: str) -> Iterator[str]:
+    try:
+        with file.path.open(encoding=encoding, newline="") as text:
+            line = text.readline(limits.MAX_LINE_BYTES).lstrip("\ufeff")
+            while line:
+                if len(line) >= limits.MAX_LINE_BYTES - 1:
+                    limit = limits.MAX_LINE_BYTES >> 20
+                    raise Refused(f"{file.name} has a line over the limit of {limit} MB.")
+                yield line
+                line = text.readline(limits.MAX_LINE_BYTES)
+    except UnicodeError:
+        raise refuse_encoding(file.name) from None
+
+
+def _open_text(file: DataFile, encoding: str, scratch: Path, expected: Collection[str]) -> Source:
+    csv.field_size_limit(limits.MAX_CELL_CHARACTERS)
+    lines = list(islice(_read_lines(file, encoding), layout.HEAD_ROWS))
+    opening = "".join(lines).lstrip()[:200]
+    if re.match(r'\{\s*"', opening):
+        return _open_json_lines(file, encoding, scratch)
+    if re.match(r"\[\s*\{|%PDF|<(\?xml|!doctype|html)|.*\0", opening, re.I):
+        raise Refused(f"{file.name} is not CSV, TSV, xlsx, Parquet or JSON Lines. Save it as one.")
+    separator = max(_SEPARATORS, key=lambda mark: _rate_separator(lines, mark, expected))
+
+    def read_carefully() -> Source:
+        return sources.open_rows(file.name, _split(file, encoding, separator), scratch, expected)
+
+    if encoding != "utf_8" or file.path.stat().st_size < LARGE_BYTES:
+        return read_carefully()
+    head = list(islice(_split(file, encoding, separator), layout.HEAD_ROWS))
+    if not (head and layout.count_filled(head[0][1])) or layout.find_header(head, expected):
+        return read_carefully()
+    headers = sources.tidy_headers(head[0][1])
+    if _has_footer(file, separator, len(headers)) or any(f'{separator} "' in x for x in lines):
+        return read_carefully()
+    options: dict[str, Any] = {
+        "columns": {f"c{place}": "VARCHAR" for place in range(len(headers))},
+        **{"sep": separator, "quotechar": '"', "escapechar": '"', "header": True},
+        **{"auto_detect": False, "strict_mode": True, "hive_partitioning": False},
+        **{"compression": "none", "max_line_size": limits.MAX_CELL_CHARACTERS},
+    }
+    pattern = sources.escape_glob(file.path)
+    return Source(
+        file.name,
+        headers,
+        lambda db: db.read_csv(pattern, **options),
+        first_row=2,
+        careful=read_carefully,
+    )
+
+
+def _rate_separator(lines: list[str], mark: str, expected: Collection[str]) -> tuple[int, int]:
+    """Known headers that it uncovers; failing that, how many lines it cuts alike."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader(lines, delimiter=mark, skipinitialspace=True))
+    rows = [row[: limits.MAX_COLUMNS] for row in rows if len(row) > 1]
+    widths = [len(row) for row in rows]
+    known = max((layout.rate_header(row, expected) for row in rows), default=0)
+    return known, max(map(widths.count, widths), default=0)
+
+
+def _has_footer(file: DataFile, separator: str, width: int) -> bool:
+    with file.path.open("rb") as data:
+        data.seek(max(0, file.path.stat().st_size - (1 << 16)))
+        lines = data.read().decode(errors="replace").splitlines()[-layout.FOOT_ROWS :]
+    tail = [line.replace('"', "").split(separator) for line in lines]
+    return layout.find_footer(tail, width) < len(tail)
+
+
+def _split(file: DataFile, encoding: str, separator: str) -> Iterator[Row]:
+    # Only strict reading notices a quote that is never closed, but it minds a space after one.
+    padded = re.compile(
+        rf'(?<=[^"\s{separator}]") +(?=[{separator}\r\n])(?=(?:[^"]*"[^"]*")*[^"]*$)'
+    )
+    lines = (
+        padded.sub("", line) if '" ' in line and not line.count('"') % 2 else line
+        for line in _read_lines(file, encoding)
+    )
+    number = 0
+    try:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        for number, cells in enumerate(rows, 1):
+            yield number, cells
+    except csv.Error as error:
+        cause = (
+            f"a cell is over the limit of {limits.MAX_CELL_CHARACTERS:,} characters"
+            if "field limit" in str(error)
+            else 'a quotation mark is not closed, or one inside a value is not doubled ("")'
+        )
+        raise Refused(f"{file.name}, row {number + 1}: {cause}. Correct that row.") from None
+
+
+def _open_workbook(file: DataFile, scratch: Path, expected: Collection[str]) -> list[Source]:
+    found = []
+    try:
+        with file.path.open("rb") as data, CalamineWorkbook.from_filelike(data) as book:
+            for about in book.sheets_metadata:
+                if about.visible != SheetVisibleEnum.Visible:
+                    continue
+                sheet = book.get_sheet_by_name(about.name)
+                if sheet.start is None:
+                    continue
+                cells = ([spell_cell(cell) for cell in row] for row in sheet.iter_rows())
+                rows = enumerate(cells, 1)
+                found.append(sources.open_rows(file.name, rows, scratch, expected, about.name))
+    except CalamineError as error:
+        raise Refused(
+            f"{file.name} is not a workbook that can be read ({error}). "
+            "Remove any password, and save it again as xlsx or CSV."
+        ) from None
+    if not found:
+        raise Refused(f"{file.name} is empty. Export it again.")
+    return found
+
+
+def spell_cell(value: Any) -> str:
+    """A typed value as text that can be read in only one way."""
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        text = repr(value)
+        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)
+
+
+def _open_json_lines(file: DataFile, encoding: str, scratch: Path) -> Source:
+    def read_records() -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, line in enumerate(_read_lines(file, encoding), 1):
+            if line.strip():
+                try:
+                    yield number, dict(_flatten(json.loads(line), ""))
+                except (ValueError, AttributeError, RecursionError):
+                    raise Refused(
+                        f"{file.name}, row {number}: this is not one JSON object on one line. "
+                        "Correct that row, or export the file again as JSON Lines."
+                    ) from None
+
+    headers: dict[str, Any] = {}
+    for _, record in read_records():
+        headers.update(record)
+        sources.check_width(file.name, len(headers))
+    rows = ((n, [spell_cell(record.get(name)) for name in headers]) for n, record in read_records())
+    path = sources.escape_glob(sources.write_rows(file.name, rows, len(headers), scratch))
+    return Source(file.name, tuple(headers), lambda db: db.read_parquet(path), numbered=True)
+
+
+def _flatten(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

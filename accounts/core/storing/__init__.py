@@ -1,0 +1,1 @@
+"""From typed rows to Parquet, and from Parquet to the tables that queries see."""

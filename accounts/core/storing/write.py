@@ -1,0 +1,139 @@
+"""Writing a source as a batch: the one path for files, uploads, queries and frames."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from accounts.core.progress import Progress, ignore_progress
+from accounts.core.reading.casting import Cast, cast_source
+from accounts.core.reading.faults import refuse_faults, write_rejects
+from accounts.core.reading.recognise import Proposal, check_proposal
+from accounts.core.reading.sources import Connection, Source, escape_glob
+from accounts.core.settings import Settings
+from accounts.core.sql import copy_sql, run_sql
+from accounts.core.storing.batch import KEYS, REJECTS, ROWS, Batch, list_live, locate_folder
+from accounts.core.storing.overlap import SQL, find_repeats, write_hides
+from accounts.core.tables import SQL_TYPES, TABLES, Table
+
+
+class Tally(BaseModel):
+    """What became of a file's rows, besides those stored."""
+
+    replaced: int = 0
+    repeated: int = 0
+    no_account: int = 0
+    filtered: int = 0
+    rejected: int = 0
+    blank_end_kinds: int = 0
+    footer_lines: int = 0
+    reject_headers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes batches under `root`. They count for nothing until somebody lists them."""
+
+    db: Connection
+    root: Path
+    settings: Settings
+    imported_at: datetime
+    skip_bad_rows: bool = False
+
+    def write(
+        self,
+        source: Source,
+        proposal: Proposal,
+        earlier: Sequence[Batch],
+        token: int,
+        progress: Progress = ignore_progress,
+    ) -> tuple[Batch, Tally]:
+        check_proposal(source, proposal)
+        db, table = self.db, TABLES[proposal.mapping.table]
+        folder = locate_folder(self.root, table.name, token)
+        folder.mkdir(parents=True)
+        progress(f"Reading {source.title}", 0)
+        cast = cast_source(db, source, proposal.mapping, self.settings, folder / "cast.parquet")
+        if cast.faults:
+            if not self.skip_bad_rows or not cast.rows:
+                raise refuse_faults(db, cast)
+            write_rejects(db, cast, folder / REJECTS)
+        progress(f"Storing {source.title}", 0.7)
+        repeated = self._keep_rows(table, cast, folder / ROWS)
+        batch, blank_end_kinds = self._describe(table, cast, token, proposal.mapping.undated)
+        earlier = [old for old in earlier if old.table == table.name and old.rows]
+        hides = write_hides(db, self.root, batch, earlier) if batch.rows else {}
+        for path in folder.iterdir():
+            _flush(path)
+        tally = Tally(
+            replaced=min(batch.rows, sum(hides.get(b.token, 0) for b in list_live(earlier))),
+            repeated=repeated,
+            no_account=cast.skipped.get("no account", 0),
+            filtered=cast.skipped.get("filtered", 0),
+            rejected=cast.faults,
+            blank_end_kinds=blank_end_kinds,
+            footer_lines=len(cast.source.footer),
+            reject_headers=tuple(source.headers[p] for p in cast.places) if cast.faults else (),
+        )
+        return batch.model_copy(update={"hides": hides}), tally
+
+    def _keep_rows(self, table: Table, cast: Cast, path: Path) -> int:
+        repeated = find_repeats(self.db, table, cast)
+        if repeated or cast.faults or cast.skipped or table.name == "subscriptions":
+            values = {"table": table, "path": escape_glob(cast.path), "has_repeats": repeated}
+            copy_sql(self.db, SQL / "keep.sql", values, path)
+            cast.path.unlink()
+        else:
+            cast.path.rename(path)
+        if table.clues:
+            values = {"table": table, "path": escape_glob(path)}
+            copy_sql(self.db, SQL / "keys.sql", values, path.with_name(KEYS))
+        return repeated
+
+    def _describe(
+        self, table: Table, cast: Cast, token: int, undated: tuple[str, ...]
+    ) -> tuple[Batch, int]:
+        path = cast.path.with_name(ROWS)
+        summary = run_sql(self.db, SQL / "summary.sql", {"table": table, "path": escape_glob(path)})
+        rows, with_id, first, last, has_instants, currencies, blank_ends = summary.fetchall()[0]
+        columns = [field.name for field in cast.fields if not field.is_feature]
+        headers = {field.name: field.header for field in cast.fields}
+        batch = Batch(
+            token=token,
+            table=table.name,
+            imported_at=self.imported_at,
+            digest=hash_file(path),
+            rows=rows,
+            rows_with_id=with_id,
+            columns=(*columns, *["amount"] * (table.name == "orders" and "unit_price" in columns)),
+            features={f.header: SQL_TYPES[f.kind] for f in cast.fields if f.is_feature},
+            zone=self.settings.timezone,
+            has_instants=has_instants,
+            first=first,
+            last=last,
+            currencies=tuple(sorted(currencies or ())),
+            undated=undated,
+            are_invoices=headers.get("payment_id", 0) == headers.get("invoice_id"),
+        )
+        return batch, blank_ends
+
+
+def draw_token() -> int:
+    """A batch's name, chosen before the database has numbered it."""
+    return (1 << 52) + secrets.randbits(52)
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flush(path: Path) -> None:
+    """The database must never list a file that a power cut could still take away."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
