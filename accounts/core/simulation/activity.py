@@ -38,10 +38,17 @@ def _feel(book: Book, way: int) -> np.ndarray:
     return book.strain * (book.shown_way == way)
 
 
-def _draw_moments(book: Book, dice: Dice, mean: np.ndarray) -> tuple[np.ndarray, Dice, np.ndarray]:
-    """Rows in local working hours, in time order: whose each is, its die and its moment."""
+def _draw_moments(
+    book: Book, dice: Dice, mean: np.ndarray, unrest: float
+) -> tuple[np.ndarray, Dice, np.ndarray]:
+    """Rows in local working hours, in time order: whose each is, its die and its moment.
+
+    Some days, and some weeks (by `unrest`, on the log scale), are busier for everyone.
+    """
     monday = dice.time
     days = np.array([[weigh_workday(monday + n, p.region) for n in range(7)] for p in PLACES])
+    shared = Dice(dice.seed, monday, np.arange(days.size), dice.topic)
+    days *= shared.spread("day", 0.06).reshape(days.shape) * shared.spread("week", unrest)[0]
     who, rows = dice.repeat(dice.count("rows", mean * days.mean(axis=1)[book.place]))
     place = book.place[who]
     hour = 7 + 6 * (rows.uniform("hour") + rows.uniform("later")) - UTC_OFFSET[place]
@@ -56,7 +63,7 @@ def draw_usage(book: Book, dice: Dice, live: tuple[np.ndarray, np.ndarray]) -> p
     users = np.ceil(book.seats * book.seat_use * np.exp(-0.7 * decline)).astype(np.int64)
     level = np.exp(book.swing - 1.25 * decline - 0.15 * fade - 0.08 * _feel(book, ESCALATION))
     mean = book.appetite * (book.seats / book.staff) ** 0.5 * level
-    who, rows, moment = _draw_moments(book, dice.about("usage"), mean)
+    who, rows, moment = _draw_moments(book, dice.about("usage"), mean, 0.025)
 
     user = (users[who] * rows.uniform("user") ** 1.8).astype(np.int64)
     main_user_present = np.where(book.away_until > dice.time, 0.05, np.exp(-2.2 * fade))
@@ -95,7 +102,7 @@ def draw_tickets(book: Book, dice: Dice, live: tuple[np.ndarray, np.ndarray]) ->
     rate = book.chatty * (1 + 0.6 * book.grumpy) * np.exp(-0.7 * _feel(book, FADE)) * 0.55
     surge = 9 * escalation + 6 * (book.busy_until > dice.time)
     mean = rate + surge * (rate + book.usual_tickets) / 2
-    who, rows, moment = _draw_moments(book, dice.about("tickets"), mean)
+    who, rows, moment = _draw_moments(book, dice.about("tickets"), mean, 0.1)
     kept = (moment >= live[0][who]) & (moment < live[1][who])
     who, rows, moment = who[kept], rows[kept], moment[kept]
     tone = _draw_tones(book[who], rows, _TICKET_TONES, _TICKET_SHIFT)
@@ -118,7 +125,7 @@ def draw_notes(book: Book, dice: Dice, live: tuple[np.ndarray, np.ndarray]) -> p
     """Owners write more about larger accounts, and before an annual renewal."""
     due = (book.term == 12) & (book.renews - dice.time < 70)
     mean = (0.03 + 0.02 * book.plan) * (1 + due)
-    who, rows, moment = _draw_moments(book, dice.about("notes"), mean)
+    who, rows, moment = _draw_moments(book, dice.about("notes"), mean, 0.1)
     kept = (moment >= live[0][who]) & (moment < live[1][who])
     who, rows, moment = who[kept], rows[kept], moment[kept]
     tone = _draw_tones(book[who], rows, _NOTE_TONES, _NOTE_SHIFT)

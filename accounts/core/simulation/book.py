@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 Tables = dict[str, pd.DataFrame]
 """Input tables by name. Times are UTC, without a zone."""
@@ -38,11 +41,13 @@ class Book:
 
 def spell(words: Sequence[str | None], positions: np.ndarray) -> pd.Series:
     """The word at each position, as a text column."""
-    return pd.Series(pd.array(words, dtype="str").take(positions))
+    column = pa.array(words, pa.large_string()).take(positions)
+    return pd.Series(pd.arrays.ArrowStringArray(column, dtype=_TEXT))
 
 
 def write_ids(prefix: str, numbers: np.ndarray) -> pd.Series:
-    return prefix + pd.Series(numbers, dtype="int64[pyarrow]").astype("str")
+    digits = pa.array(numbers).cast(pa.large_string())
+    return pd.Series(prefix + pd.arrays.ArrowStringArray(digits, dtype=_TEXT))
 
 
 def join_tables(parts: Iterable[Tables]) -> Tables:
