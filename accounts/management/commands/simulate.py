@@ -7,18 +7,8 @@ from django.core.management import CommandParser
 from accounts.core.errors import Refused
 from accounts.core.simulation import FAULTS, KINDS, History, write_tables
 from accounts.core.simulation.files import FORMATS
+from accounts.core.tables import TABLES
 from accounts.management.base import CallsheetCommand, parse_date
-
-TABLES = (
-    "accounts",
-    "subscription",
-    "usage",
-    "tickets",
-    "payments",
-    "notes",
-    "orders",
-    "snapshots",
-)
 
 
 class Command(CallsheetCommand):
@@ -84,7 +74,7 @@ def check_destination(folder: Path, truth: Path | None) -> None:
     """Never overwrite tables that may be real, mix with them, or leave the truth among inputs."""
     if folder.exists():
         for path in sorted(folder.iterdir()):
-            if path.is_file() and path.name.lower().startswith(TABLES):
+            if path.is_file() and path.name.lower().startswith(tuple(TABLES)):
                 raise Refused(f"{folder} already holds {path.name}. Name a new or empty folder.")
     if truth is None:
         return

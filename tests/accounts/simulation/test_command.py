@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from accounts.core.calendar import find_monday
 from accounts.core.simulation import simulate, write_tables
+from accounts.selectors.store import read_store
 
 SMALL = ("--accounts", 100, "--weeks", 3)
 ACTIVITY = {"accounts", "usage", "tickets", "payments", "notes"}
@@ -78,3 +79,19 @@ def test_an_interrupted_run_leaves_no_partial_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_tables(fail_midway(), tmp_path / "in")
     assert not list((tmp_path / "in").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [
+        ((), "subscription"),
+        (("--current-state", "--format", "parquet"), "subscription"),
+        (("--kind", "orders"), "orders"),
+        (("--kind", "table"), "table"),
+    ],
+)
+def test_the_folder_imports_as_it_is(command, tmp_path, options, kind):
+    command("simulate", tmp_path / "in", *SMALL, *options)
+    command("import_data", tmp_path / "in")
+    assert read_store().kind == kind
+    assert set(read_store().tables) == {path.stem for path in (tmp_path / "in").iterdir()}
