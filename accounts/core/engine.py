@@ -41,7 +41,7 @@ class Engine:
         self, prefix: str, file: Path, values: dict[str, Any]
     ) -> duckdb.DuckDBPyConnection:
         query = render_sql(file, **values)
-        bound = {name: values[name] for name in re.findall(r"\$([a-z_]+)", query)}
+        bound = {name: values[name] for name in re.findall(r"\$([a-z_0-9]+)", query)}
         return self.connection.execute(prefix + query, bound)
 
 

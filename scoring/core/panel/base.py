@@ -1,0 +1,76 @@
+"""The panel: one row per account and Monday, whatever the kind of business."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+
+from accounts.core.calendar import find_monday
+from accounts.core.settings import Settings
+
+SQL = Path(__file__).parent.parent / "sql"
+ROW_COLUMNS = ["account_id", "week", "value", "renews_on", "label", "outcome"]
+
+
+class Layout(BaseModel, frozen=True):
+    """The usage sources and events that get features of their own. A model keeps its layout."""
+
+    sources: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()
+
+
+class Panel(ABC):
+    """Rows and features as they were known, seeing nothing dated from `as_of` on."""
+
+    kind: str
+    settings: Settings
+    as_of: date
+    data_end: date | None
+    """The first day that the data does not reach. None for a table without dates."""
+
+    @property
+    def days_to_mature(self) -> int:
+        """Days from a Monday until its labels are known."""
+        return self.settings.horizon_days
+
+    @abstractmethod
+    def list_training_weeks(self) -> list[date]:
+        """The Mondays whose labels have matured, oldest first."""
+
+    @abstractmethod
+    def read_rows(self, weeks: Sequence[date]) -> pd.DataFrame:
+        """The population of each Monday, by week and account, with ROW_COLUMNS.
+
+        `value` is annual. `label` is 1 or 0, or NaN (and `outcome` missing) while immature.
+        """
+
+    @abstractmethod
+    def read_features(self, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+        """Features, and the facts that their sentences quote, on the index of `rows`."""
+
+    @abstractmethod
+    def list_feature_names(self, features: pd.DataFrame) -> list[str]:
+        """The columns of `features` that a model may use."""
+
+    def find_latest_week(self) -> date:
+        """The last Monday that the data reaches."""
+        return find_monday(min(self.as_of, self.data_end or self.as_of))
+
+    def read_rows_to_score(self, week: date) -> pd.DataFrame:
+        return self.read_rows([week])
+
+    def choose_layout(self, week: date) -> Layout:
+        return Layout()
+
+    def find_leavers(self, rows: pd.DataFrame, day: date) -> set[str]:
+        """Those of one Monday's `rows` known to have left, or given notice, before `day`."""
+        return set()
+
+
+def narrow_types(features: pd.DataFrame) -> pd.DataFrame:
+    """Numbers as float32, so that the order of a sum cannot show in them; the rest as text."""
+    numeric = set(features.select_dtypes(["number", "bool"]))
+    return features.astype({name: "float32" if name in numeric else "str" for name in features})

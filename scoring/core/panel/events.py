@@ -1,0 +1,168 @@
+"""Panels built from dated rows: subscriptions and orders."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from accounts.core.calendar import WEEK, list_mondays
+from accounts.core.engine import Engine
+from accounts.core.settings import Settings
+from scoring.core.features import find_feature
+from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel, narrow_types
+from scoring.core.panel.usage import choose_usage_layout, read_usage_features
+
+MOST_WEEKS = 260
+ENOUGH_WEEKS_OF_USAGE = 26
+TEXT_FEATURES = ("plan", "region", "segment")
+GROUP_TABLES = {"support": "tickets", "billing": "payments", "profile": "accounts"}
+
+
+class EventPanel(Panel):
+    own_group: str
+    own_tables: tuple[str, ...]
+    history_days: int
+    """How much history the population needs before it is whole."""
+
+    def __init__(
+        self, engine: Engine, tables: frozenset[str], settings: Settings, as_of: date, today: date
+    ) -> None:
+        self.engine, self.tables, self.settings, self.as_of = engine, tables, settings, as_of
+        spans = self.fetch("data_span", until=max(today, as_of) + timedelta(1))
+        self.spans = {
+            span.source: (span.first_day.date(), span.last_day.date() + timedelta(1))
+            for span in spans.itertuples()
+        }
+        deciding = next(table for table in self.own_tables if table in tables)
+        self.first_day, reach = self.spans.get(deciding, (as_of, as_of))
+        self.labels_end = min(reach, as_of)
+        self.data_end = max((end for _, end in self.spans.values()), default=as_of)
+        self.prepare()
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Build the tables that do not depend on the week."""
+
+    def prepare_days(self, days: Iterable[date]) -> None:
+        """Build the tables that hold each account's state on `days`."""
+
+    def list_training_weeks(self) -> list[date]:
+        last = self.labels_end - timedelta(self.days_to_mature)
+        weeks = list_mondays(self.first_day + timedelta(self.history_days), last)[-MOST_WEEKS:]
+        if "usage" in self.spans:
+            # Years of billing from before usage began would crowd out the weeks that have both.
+            with_usage = [week for week in weeks if week > self.spans["usage"][0] + WEEK]
+            if len(with_usage) >= ENOUGH_WEEKS_OF_USAGE:
+                return with_usage
+        return weeks
+
+    def read_rows(self, weeks: Sequence[date]) -> pd.DataFrame:
+        ends = [week + timedelta(self.settings.horizon_days) for week in weeks]
+        matures = [week + timedelta(self.days_to_mature) for week in weeks]
+        mature = [day <= self.labels_end for day in matures]
+        self.engine.put(
+            "weeks",
+            pd.DataFrame({"week": weeks, "window_end": ends, "matures": matures, "mature": mature}),
+        )
+        self.prepare_days(
+            [*weeks, *(end for end, known in zip(ends, mature, strict=True) if known)]
+        )
+        rows = self.fetch(f"{self.kind}_population").astype(
+            {"account_id": "str", "outcome": "str", "value": "float64"}
+        )
+        rows["label"] = np.where(rows["outcome"].isna(), np.nan, rows["outcome"] == "cancelled")
+        return rows.sort_values(["week", "account_id"], ignore_index=True)[ROW_COLUMNS]
+
+    def choose_layout(self, week: date) -> Layout:
+        return choose_usage_layout(self.engine, week) if "usage" in self.tables else Layout()
+
+    def read_features(self, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+        weeks = [week.date() for week in rows["week"].drop_duplicates()]
+        self.engine.put(
+            "incoming_rows", rows[["account_id", "week"]].assign(row_no=range(len(rows)))
+        )
+        self.build("wanted")
+        self.prepare_days([*weeks, *(week - 13 * WEEK for week in weeks)])
+        groups = [group for group, table in GROUP_TABLES.items() if table in self.tables]
+        parts = [self.fetch(f"{group}_features") for group in (self.own_group, *groups)]
+        if "usage" in self.tables:
+            parts.append(read_usage_features(self.engine, min(weeks), max(weeks), layout))
+        features = pd.concat([self._align(part, len(rows)) for part in parts], axis=1)
+        if {"seats", "users_30d"} <= set(features):
+            features["seat_use"] = features["users_30d"] / features["seats"].replace(0, np.nan)
+        return features.set_axis(rows.index)
+
+    def list_feature_names(self, features: pd.DataFrame) -> list[str]:
+        return [name for name in features if find_feature(name)]
+
+    def build(self, name: str, **values: Any) -> None:
+        self.engine.build(SQL / f"{name}.sql", **self._describe_business(), **values)
+
+    def fetch(self, name: str, **values: Any) -> pd.DataFrame:
+        return self.engine.fetch(SQL / f"{name}.sql", **self._describe_business(), **values)
+
+    def _describe_business(self) -> dict[str, Any]:
+        settings = self.settings
+        by_notice = settings.churn_date == "notice"
+        return {
+            "tables": self.tables,
+            "fixed_columns": [name.rpartition(".")[2] for name in settings.fixed_columns],
+            "horizon_days": settings.horizon_days,
+            "grace_days": settings.grace_days,
+            # With longer notice an account can leave the population before its end is in a window.
+            "long_notice_days": 0 if by_notice else settings.horizon_days - 7,
+        }
+
+    @staticmethod
+    def _align(part: pd.DataFrame, length: int) -> pd.DataFrame:
+        part = part.set_index("row_no")
+        text = {name: "str" for name in TEXT_FEATURES if name in part}
+        return narrow_types(part.astype(text)).reindex(range(length))
+
+
+class SubscriptionPanel(EventPanel):
+    kind = "subscription"
+    own_group = "contract"
+    own_tables = ("subscription_changes", "subscriptions")
+    history_days = 1
+
+    @property
+    def days_to_mature(self) -> int:
+        return self.settings.horizon_days + self.settings.grace_days
+
+    def prepare(self) -> None:
+        for name in ("subscription_log", "subscription_states", "spells"):
+            self.build(name)
+
+    def prepare_days(self, days: Iterable[date]) -> None:
+        self.engine.put("days", pd.DataFrame({"day": sorted(set(days))}))
+        self.build("holdings")
+
+    def find_leavers(self, rows: pd.DataFrame, day: date) -> set[str]:
+        self.prepare_days([day])
+        stayers = self.fetch("subscription_stayers", day=day)["account_id"]
+        return set(rows["account_id"][~rows["account_id"].isin(stayers)])
+
+
+class OrdersPanel(EventPanel):
+    kind = "orders"
+    own_group = "orders"
+    own_tables = ("orders",)
+    history_days = 60
+
+    def prepare(self) -> None:
+        self.build("order_days")
+
+    def measure_gaps(self) -> dict[str, int]:
+        """The days within which half, three quarters and nine in ten of regulars' gaps end."""
+        gaps = self.fetch("order_gaps", until=self.labels_end)
+        if gaps.empty:
+            return {}
+        shares = {"median": 0.5, "three_in_four": 0.75, "nine_in_ten": 0.9}
+        days = np.quantile(
+            gaps["gap_days"], list(shares.values()), weights=gaps["gaps"], method="inverted_cdf"
+        )
+        return dict(zip(shares, map(int, days), strict=True))

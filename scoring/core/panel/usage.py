@@ -1,0 +1,51 @@
+"""Usage features by the roll-up method: weekly totals first, then running sums."""
+
+import re
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from accounts.core.calendar import WEEK
+from accounts.core.engine import Engine
+from scoring.core.panel.base import SQL, Layout
+
+LOOKBACK = 26 * WEEK
+MOST_SOURCES = 4
+MOST_EVENTS = 10
+FIRST_MONDAY = date(1900, 1, 1)
+
+
+def choose_usage_layout(engine: Engine, week: date) -> Layout:
+    """The commonest sources and events before `week`. A lone one would only repeat the total."""
+    kinds = engine.fetch(SQL / "usage_kinds.sql", since=week - LOOKBACK, until=week)
+
+    def choose(kind: str, most: int) -> tuple[str, ...]:
+        names = kinds["name"][kinds["kind"] == kind]
+        return tuple(sorted(names[:most])) if len(names) > 1 else ()
+
+    return Layout(sources=choose("source", MOST_SOURCES), events=choose("event", MOST_EVENTS))
+
+
+def read_usage_features(engine: Engine, first: date, last: date, layout: Layout) -> pd.DataFrame:
+    """Usage features of the `wanted` table, whose weeks run from `first` to `last`."""
+    slots = {f"source_{slot}": name for slot, name in enumerate(layout.sources)}
+    slots |= {f"event_{slot}": name for slot, name in enumerate(layout.events)}
+    values: dict[str, Any] = {
+        "since": first - LOOKBACK,
+        "until": last,
+        "source_slots": len(layout.sources),
+        "event_slots": len(layout.events),
+        **slots,
+    }
+    numbers = range((first - LOOKBACK - FIRST_MONDAY) // WEEK, (last - FIRST_MONDAY) // WEEK + 1)
+    engine.put("calendar", pd.DataFrame({"week_no": numbers}))
+    for name in ("usage_spans", "usage_weeks", "usage_moves"):
+        engine.build(SQL / f"{name}.sql", **values)
+
+    def name_slot(column: str) -> str:
+        """source_0_now becomes source_now:web."""
+        slot = re.fullmatch(r"((source|event)_\d+)_(\w+)", column)
+        return f"{slot[2]}_{slot[3]}:{slots[slot[1]]}" if slot else column
+
+    return engine.fetch(SQL / "usage_features.sql", **values).rename(columns=name_slot)

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from accounts.core.calendar import WEEK
+from tests.panels import MONDAY, panel_of
+from tests.scoring.worlds import make_world
+
+WEEKS = [MONDAY - WEEK * back for back in (30, 9, 1, 0)]
+DAY = pd.Timedelta(days=1)
+
+
+def work_out_usage(events, monday):
+    """One account's usage features, straight from their definitions."""
+    events = events[(events["count"] > 0) & (events["occurred_at"] < monday)]
+    if events.empty:
+        return {"events_30d": np.nan, "days_since_use": np.nan}
+    events = events.assign(age=(monday - events["occurred_at"].dt.normalize()) // DAY)
+    history = events["age"].max()
+
+    def measure(newest, oldest):
+        some = events[events["age"].between(newest, oldest)]
+        found = {
+            "events": some["count"].sum(),
+            "active_days": some["age"].nunique(),
+            "users": some["user_id"].nunique(),
+            "breadth": some["event"].nunique(),
+        }
+        return found if history >= oldest else dict.fromkeys(found, np.nan)
+
+    found = {"days_since_use": min(182, events["age"].min())}
+    for days in (7, 30, 90):
+        found |= {f"{name}_{days}d": value for name, value in measure(1, days).items()}
+    found |= {f"{name}_before": value for name, value in measure(57, 86).items()}
+    if history >= 56:
+        weeks = range(min(26, history // 7))
+        weekly = [measure(7 * back + 1, 7 * back + 7)["events"] for back in weeks]
+        for life in (2, 6):
+            recent = np.average(weekly, weights=[0.5 ** (back / life) for back in weeks])
+            found[f"events_trend_{life}w"] = (recent + 1) / (np.mean(weekly) + 1)
+    month = events[events["age"] <= 28]
+    if history >= 28:
+        found["source_now:ios"] = month["count"][month["source"] == "ios"].sum()
+        found["main_users_quiet"] = count_quiet_main_users(events)
+        if len(month):
+            exports = month["count"][month["event"] == "export"].sum()
+            found["event_share:export"] = exports / month["count"].sum()
+    return found
+
+
+def count_quiet_main_users(events):
+    week = (events["age"] - 1) // 7
+    quiet = 0
+    for user, age in events.groupby("user_id")["age"].min().items():
+        then = events[week.between((age - 1) // 7, (age - 1) // 7 + 11)]
+        own, total = then["count"][then["user_id"] == user].sum(), then["count"].sum()
+        quiet += 14 < age <= 90 and total / 3 <= own < total
+    return quiet
+
+
+def work_out_orders(orders, monday):
+    orders = orders[(orders["amount"] >= 0) & (orders["ordered_at"] < monday)]
+    ages = (monday - orders["ordered_at"].dt.normalize()) // DAY
+    return {
+        "days_since_order": ages.min(),
+        "order_days_30d": ages[ages <= 30].nunique(),
+        "order_days_60d": ages[ages <= 60].nunique(),
+        "usual_gap_days": (ages.max() - ages.min()) / (ages.nunique() - 1),
+    }
+
+
+def work_out_tickets(tickets, monday):
+    tickets = tickets[tickets["created_at"].between(monday - 182 * DAY, monday, inclusive="left")]
+    return {
+        "tickets_30d": (tickets["created_at"] >= monday - 30 * DAY).sum(),
+        "open_tickets": (~(tickets["resolved_at"] < monday)).sum(),
+    }
+
+
+@settings(max_examples=2, deadline=None, phases=[Phase.generate], derandomize=True)
+@given(seed=st.integers(0, 2**32))
+def test_the_roll_up_equals_a_plain_reference(seed):
+    world = make_world(seed, "orders")
+    with panel_of(world) as panel:
+        rows = panel.read_rows(WEEKS)
+        features = panel.read_features(rows, panel.choose_layout(MONDAY))
+    assert len(rows) > 40
+    for at, row in rows.iterrows():
+        own = {name: table[table["account_id"] == row.account_id] for name, table in world.items()}
+        expected = work_out_usage(own["usage"], row.week) | work_out_orders(own["orders"], row.week)
+        if row.week > pd.Timestamp(WEEKS[0]):
+            expected |= work_out_tickets(own["tickets"], row.week)
+        found = features.loc[at, list(expected)].to_dict()
+        assert found == pytest.approx(expected, rel=1e-5, nan_ok=True), row
+
+
+@pytest.mark.parametrize("deciding", ["subscription_changes", "orders"])
+def test_a_week_alone_has_the_features_that_it_has_in_training(deciding):
+    with panel_of(make_world(1, deciding)) as panel:
+        layout, rows = panel.choose_layout(MONDAY), panel.read_rows(WEEKS)
+        last = rows[rows["week"] == pd.Timestamp(MONDAY)]
+        together, alone = panel.read_features(rows, layout), panel.read_features(last, layout)
+    pd.testing.assert_frame_equal(together.loc[last.index], alone, check_exact=True)
