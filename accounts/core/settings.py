@@ -1,5 +1,6 @@
 """The business settings: one schema for `configure`, the settings page and stored versions."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 from zoneinfo import available_timezones
@@ -39,6 +40,9 @@ class Settings(BaseModel):
     )
     fixed_columns: tuple[str, ...] = Field(
         (), description="Undated columns that are never rewritten, so count for past weeks too"
+    )
+    run_hour: int = Field(
+        6, ge=0, le=167, description="Hours after Monday 00:00 at which the schedule makes the list"
     )
     timezone: str = Field("UTC", description="The business's time zone, such as Europe/London")
     currency: str = Field(
@@ -91,6 +95,10 @@ def apply_changes(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     if unknown := [key for key in changes if key not in Settings.model_fields]:
         known = ", ".join(Settings.model_fields)
         raise Refused(f"There is no setting called {unknown[0]}. The settings are: {known}.")
+    if not re.fullmatch(r"[\w ]*", changes.get("rule", "")):  # Anything but a bare column name.
+        from accounts.core.expressions import parse_rule  # Late: sqlglot is slow to import.
+
+        parse_rule(changes["rule"])
     merged = {**settings.model_dump(), **changes}
     try:
         return Settings(**{key: value for key, value in merged.items() if value != ""})

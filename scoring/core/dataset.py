@@ -1,0 +1,138 @@
+"""The rows that models are trained and tested on, and the version that names them."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from accounts.core.calendar import find_monday
+from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel
+from scoring.core.validation.splits import Split, hash_rows, split_by_account, split_over_time
+
+FEWEST_LEAVERS = 50
+MOST_STAYERS = 60_000
+ROW_SETTINGS = ("horizon_days", "grace_days", "churn_date", "timezone", "currency", "fixed_columns")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`rows` and `features` share an index.
+
+    Weeks that are judged hold their whole population. For fitting, `rows["weight"]` keeps every
+    leaver and a sample of stayers weighted to stand for the rest; it is 0 outside the sample.
+    """
+
+    kind: str
+    rows: pd.DataFrame
+    features: pd.DataFrame
+    names: list[str]
+    layout: Layout
+    split: Split | None
+    """None when there is too little to test a model on; `shortage` then says what is lacking."""
+    shortage: str
+    summary: dict[str, Any]
+    sees_until: date
+
+
+def build_dataset(panel: Panel) -> Dataset:
+    population = read_mature_rows(panel)
+    split, shortage = plan_split(panel, population)
+    rows = sample_rows(population, split)
+    last_week = population["week"].max().date() if len(population) else None
+    layout = panel.choose_layout(last_week or find_monday(panel.as_of))
+    if len(rows):
+        features = panel.read_features(rows, layout)
+    else:
+        # With no labels yet, this week's accounts at least show which features there are.
+        current = panel.read_rows([find_monday(panel.as_of)])
+        features = panel.read_features(current, layout)[:0] if len(current) else pd.DataFrame()
+    dated = last_week and panel.data_end
+    return Dataset(
+        kind=panel.kind,
+        rows=rows.reset_index(drop=True),
+        features=features.reset_index(drop=True),
+        names=panel.list_feature_names(features),
+        layout=layout,
+        split=split,
+        shortage=shortage,
+        summary=summarise(population, rows, features, dated=bool(dated)),
+        sees_until=last_week + timedelta(panel.days_to_mature) if last_week and dated else date.min,
+    )
+
+
+def read_mature_rows(panel: Panel) -> pd.DataFrame:
+    weeks = panel.list_training_weeks()
+    if not weeks:
+        return pd.DataFrame(columns=ROW_COLUMNS)
+    rows = panel.read_rows(weeks)
+    rows = rows[rows["label"].notna()]
+    # Exports often leave out old cancellations, and the weeks before the first would look loyal.
+    first_loss = rows["week"][rows["label"] == 1].min()
+    return rows if pd.isna(first_loss) else rows[rows["week"] >= first_loss]
+
+
+def plan_split(panel: Panel, rows: pd.DataFrame) -> tuple[Split | None, str]:
+    if rows.empty:
+        if panel.kind == "table":
+            return None, "No row says yet whether its account churned"
+        return None, f"No week is old enough yet for its outcome ({panel.days_to_mature} days)"
+    leavers, stayers = (rows["account_id"][rows["label"] == label].nunique() for label in (1, 0))
+    if not leavers:
+        return None, "Nobody leaves in this data (does the export leave out cancelled customers?)"
+    if not stayers:
+        return None, "Everybody leaves in this data (does the export leave out current customers?)"
+    for count, who in ((leavers, "left"), (stayers, "stayed")):
+        if count < FEWEST_LEAVERS:
+            return None, f"Only {count} of the accounts {who}, and a model needs {FEWEST_LEAVERS}"
+    if split := split_over_time(rows, panel.days_to_mature):
+        return split, ""
+    if panel.kind == "table":
+        return split_by_account(rows), ""
+    return None, (
+        f"{rows['week'].nunique()} weeks with known outcomes are too few to test a model on later "
+        "weeks than it learnt from (six months of history is usually enough)"
+    )
+
+
+def sample_rows(rows: pd.DataFrame, split: Split | None) -> pd.DataFrame:
+    stayer = (rows["label"] == 0).to_numpy()
+    rate = min(1, max(MOST_STAYERS, 2 * np.sum(~stayer)) / max(1, stayer.sum()))
+    drawn = hash_rows(rows[["account_id", "week"]]) / 2.0**64 < rate
+    rows = rows.assign(weight=np.where(stayer, drawn / rate, 1))
+    judged = [*split.validation.judge, *split.warm_up, *split.test.judge] if split else []
+    return rows[(rows["weight"] > 0) | rows["week"].isin(judged)]
+
+
+def summarise(
+    population: pd.DataFrame, rows: pd.DataFrame, features: pd.DataFrame, dated: bool
+) -> dict[str, Any]:
+    left = population["label"] == 1
+    digest = hashlib.sha256(hash_rows(rows[["account_id", "week", "label"]]).tobytes())
+    if features.size:
+        digest.update(hash_rows(features).tobytes())
+    return {
+        "rows": len(population),
+        "positive_rows": int(left.sum()),
+        "accounts": population["account_id"].nunique(),
+        "leavers": population["account_id"][left].nunique(),
+        "weeks": population["week"].nunique(),
+        "first_week": f"{population['week'].min():%Y-%m-%d}" if dated else None,
+        "last_week": f"{population['week'].max():%Y-%m-%d}" if dated else None,
+        "outcomes": population["outcome"].value_counts().sort_index().to_dict(),
+        "rows_hash": digest.hexdigest()[:16],
+    }
+
+
+def name_version(panel: Panel, fingerprint: str, dataset: Dataset) -> str:
+    """A hash of the label's definition, the SQL, the imports and the last week used."""
+    recipe = {
+        "settings": {key: getattr(panel.settings, key) for key in ROW_SETTINGS},
+        "sql": {file.name: file.read_text("utf-8") for file in sorted(SQL.glob("*.sql"))},
+        "imports": fingerprint,
+        "last_week": dataset.summary["last_week"],
+    }
+    return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:12]

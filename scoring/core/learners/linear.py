@@ -1,0 +1,96 @@
+"""Regularised logistic regression."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from scoring.core.learners.encoding import Encoder, Sample, squash
+
+STRENGTHS = (0.001, 0.01, 0.1)
+"""The values of scikit-learn's C to choose from."""
+
+
+class Design(BaseModel, frozen=True):
+    """The regression's columns: standardised numbers, is-missing flags, and one per text level."""
+
+    encoder: Encoder
+    numbers: tuple[int, ...]
+    flags: tuple[int, ...]
+    centres: tuple[float, ...] = ()
+    scales: tuple[float, ...] = ()
+
+    @classmethod
+    def fit(cls, encoder: Encoder, matrix: np.ndarray) -> Self:
+        numbers = tuple(at for at, name in enumerate(encoder.names) if name not in encoder.levels)
+        missing = np.isnan(matrix)
+        # Features that go missing together need only one flag.
+        patterns = {
+            missing[:, at].tobytes(): at for at in reversed(numbers) if missing[:, at].any()
+        }
+        draft = cls(encoder=encoder, numbers=numbers, flags=tuple(sorted(patterns.values())))
+        columns = pd.DataFrame(draft._expand(matrix))
+        scales = columns.std(ddof=0).replace(0, 1).fillna(1)
+        # Left at 0 and 1, a rare flag or level is shrunk more than a common one.
+        scales.iloc[len(numbers) :] = 0.5
+        fitted = {"centres": tuple(columns.mean().fillna(0)), "scales": tuple(scales)}
+        return cls(**(dict(draft) | fitted))
+
+    @property
+    def owners(self) -> list[int]:
+        """For each column, the place of the feature that it came from."""
+        return [*self.numbers, *self.flags, *(at for at, _ in self._list_levels())]
+
+    def build(self, matrix: np.ndarray) -> np.ndarray:
+        columns = self._expand(matrix)
+        columns -= np.array(self.centres, np.float32)
+        columns /= np.array(self.scales, np.float32)
+        return np.nan_to_num(np.clip(columns, -5, 5, out=columns), copy=False)
+
+    def _expand(self, matrix: np.ndarray) -> np.ndarray:
+        places, codes = np.array(self._list_levels(), int).reshape(-1, 2).T
+        parts = [squash(matrix[:, self.numbers]), np.isnan(matrix[:, self.flags])]
+        return np.hstack([*parts, matrix[:, places] == codes], dtype=np.float32)
+
+    def _list_levels(self) -> list[tuple[int, int]]:
+        return [
+            (self.encoder.names.index(name), code)
+            for name, levels in self.encoder.levels.items()
+            for code in range(len(levels))
+        ]
+
+
+class Linear(BaseModel, frozen=True):
+    algorithm: Literal["logistic"] = "logistic"
+    design: Design
+    weights: tuple[float, ...]
+    intercept: float
+
+    def predict(self, features: pd.DataFrame) -> np.ndarray:
+        """Log-odds."""
+        columns = self.design.build(self.design.encoder.encode(features))
+        return np.einsum("ij,j->i", columns, np.array(self.weights)) + self.intercept
+
+    def explain(self, features: pd.DataFrame) -> pd.DataFrame:
+        """SHAP values in log-odds: for a linear model, each weight times its centred column."""
+        encoder = self.design.encoder
+        terms = self.design.build(encoder.encode(features)) * np.array(self.weights)
+        by_feature = terms @ np.eye(len(encoder.names))[self.design.owners]
+        return pd.DataFrame(by_feature, features.index, list(encoder.names))
+
+
+def fit_linear(encoder: Encoder, sample: Sample, strengths: Sequence[float]) -> list[Linear]:
+    """One model for each of `strengths`."""
+    from sklearn.linear_model import LogisticRegression
+
+    design = Design.fit(encoder, sample.matrix)
+    columns = design.build(sample.matrix).astype(np.float64)
+    regression = LogisticRegression(solver="newton-cholesky", warm_start=True, tol=1e-6)
+    models = []
+    for strength in strengths:
+        regression.set_params(C=strength).fit(columns, sample.labels, sample.weights)
+        fitted, intercept = regression.coef_[0].tolist(), regression.intercept_[0]
+        models.append(Linear(design=design, weights=fitted, intercept=intercept))
+    return models

@@ -1,0 +1,112 @@
+"""The policy: from scores to a week's list and holdout. It knows nothing of models."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from accounts.core.calendar import WEEK, count_weeks
+from accounts.core.settings import Settings
+from scoring.core.holdout import draw_holdout
+
+
+class Policy(BaseModel, frozen=True):
+    version: int = 1
+    """Raised whenever the same scores and settings would give another list."""
+    capacity: int
+    holdout_share: float
+    max_flagged_share: float
+    rank_by: str
+    save_rate: float
+    horizon_days: int
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        return cls.model_validate(settings, from_attributes=True)
+
+    @property
+    def episode(self) -> timedelta:
+        return count_weeks(self.horizon_days) * WEEK
+
+    @property
+    def places(self) -> int:
+        """How many accounts must be flagged to leave `capacity` of them to call."""
+        return round(self.capacity / (1 - self.holdout_share))
+
+    def limit_flagged(self, population: int) -> int:
+        return min(self.places, max(1, int(self.max_flagged_share * population + 1e-9)))
+
+
+def rank_accounts(scored: pd.DataFrame, policy: Policy) -> pd.DataFrame:
+    """`scored` (account_id, score, risk, value), the most worth calling first, with its `rank`.
+
+    An account with no value counts as a typical one. Without risks, the rule's score ranks.
+    """
+    worth = scored["risk"]
+    if policy.rank_by == "value" and (scored["value"] > 0).any():
+        worth = worth * scored["value"].fillna(scored["value"].median()) * policy.save_rate
+    order = scored.assign(worth=worth).sort_values(
+        ["worth", "score", "value", "account_id"], ascending=[False, False, False, True]
+    )
+    return order.drop(columns="worth").assign(rank=range(1, len(order) + 1))
+
+
+def draft_list(
+    scored: pd.DataFrame,
+    week: date,
+    policy: Policy,
+    exclusions: Mapping[str, str],
+    families: Mapping[str, str],
+) -> pd.DataFrame:
+    """Rank, flag and draw. Every account gets an `arm` and its `probability`, or an `exclusion`.
+
+    `families` gives the top parent of each account that has one. The draw is seeded by the week,
+    so a dry run, a retry and the release all agree.
+    """
+    draft = rank_accounts(scored, policy)
+    exclusion = draft["account_id"].map(exclusions).astype("str")
+    flagged = draft.index[exclusion.isna()][: policy.limit_flagged(len(draft))]
+    draft = draft.assign(exclusion=exclusion.fillna("below_cut"), arm="", probability=np.nan)
+    if len(flagged):
+        accounts = draft.loc[flagged, "account_id"]
+        held = round(len(flagged) * policy.holdout_share)
+        if len(flagged) == policy.places:
+            held = policy.places - policy.capacity
+        random = np.random.default_rng(week.toordinal())
+        held_out = draw_holdout(accounts.map(lambda one: families.get(one, one)), held, random)
+        chance = held / len(flagged)
+        draft.loc[flagged, "exclusion"] = ""
+        draft.loc[flagged, "arm"] = np.where(held_out, "holdout", "call")
+        draft.loc[flagged, "probability"] = np.where(held_out, chance, 1 - chance)
+    return draft
+
+
+def exclude_episodes(open_episodes: set[str], families: Mapping[str, str]) -> dict[str, str]:
+    """Nobody in an open episode is flagged again, in either arm, and nor are their relatives."""
+    busy = {families.get(account, account) for account in open_episodes}
+    relatives = busy | {account for account, top in families.items() if top in busy}
+    return dict.fromkeys(relatives, "relative_in_episode") | dict.fromkeys(
+        open_episodes, "in_episode"
+    )
+
+
+def trace_families(parents: Mapping[str, str]) -> dict[str, str]:
+    """Each child's top parent. Accounts that name each other in a circle share one."""
+    families = {}
+    for account in parents:
+        line = [account]
+        while line[-1] in parents and parents[line[-1]] not in line:
+            line.append(parents[line[-1]])
+        top = line[-1]
+        families[account] = min(line[line.index(parents[top]) :]) if top in parents else top
+    return families
+
+
+def choose_call_by(week: date, renews_on: date | None, policy: Policy) -> date:
+    """A week before a renewal that falls within the episode; otherwise this Friday."""
+    if renews_on and renews_on <= week + policy.episode:
+        return max(week, renews_on - WEEK)
+    return week + timedelta(4)

@@ -1,0 +1,145 @@
+"""Fitting every algorithm alike, so that each judged row is scored by models that never saw it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from scoring.core.artifact import Predictor
+from scoring.core.dataset import Dataset
+from scoring.core.features import describe_feature
+from scoring.core.learners.blend import Blend
+from scoring.core.learners.calibration import fit_calibrator
+from scoring.core.learners.encoding import Encoder, Sample, squash
+from scoring.core.learners.linear import STRENGTHS, Linear, fit_linear
+from scoring.core.learners.rule import Rule, evaluate_rule
+from scoring.core.learners.threads import map_at_once
+from scoring.core.learners.trees import Trees, fit_trees, tune_trees
+from scoring.core.validation.metrics import measure_losses
+from scoring.core.validation.splits import Stage, assign_folds
+
+ALGORITHMS = ("rule", "logistic", "lightgbm", "blend")
+"""From the simplest up."""
+GROUPS_THAT_GO_STALE = ("usage", "support", "billing")
+BLANKED_SHARE = 0.03
+
+Models = dict[str, Predictor]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    strength: float
+    rounds: int
+
+
+class Fitter:
+    """Holds a dataset's sampled rows, ready to fit on any weeks and accounts."""
+
+    def __init__(self, dataset: Dataset, names: Sequence[str], rule: str, folds: int) -> None:
+        self.dataset, self.rule, self.folds = dataset, rule, folds
+        sampled = dataset.rows["weight"] > 0
+        self.rows, features = dataset.rows[sampled], dataset.features[sampled]
+        self.encoder = Encoder.fit(features, names)
+        self.groups = np.array([describe_feature(name, dataset.kind).group for name in names])
+        self.matrix = blank_at_random(self.encoder.encode(features), self.groups)
+        self.labels = self.rows["label"].to_numpy()
+        self.weights = self.rows["weight"].to_numpy() * weigh_recent(self.rows["week"])
+        self.fold = assign_folds(self.rows["account_id"], folds)
+        self.rule_results = evaluate_rule(rule, features)
+
+    def tune(self, stage: Stage) -> tuple[list[Models], Tuning]:
+        """Each fold's models, with the regularisation and rounds that did best on `stage.judge`."""
+        fits = [self.pick(stage.fit, without=fold) for fold in range(self.folds)]
+        judged = self.pick(stage.judge)
+        judges = [judged[self.fold[judged] == fold] for fold in range(self.folds)]
+        pairs = [
+            (self.take(fit), self.take(judge)) for fit, judge in zip(fits, judges, strict=True)
+        ]
+        trees, rounds = tune_trees(self.encoder, pairs)
+        lines = map_at_once(lambda pair: fit_linear(self.encoder, pair[0], STRENGTHS), pairs)
+        losses = [
+            [self._sum_loss(line, judge) for line in candidates]
+            for candidates, judge in zip(lines, judges, strict=True)
+        ]
+        best = int(np.argmin(np.sum(losses, axis=0)))
+        models = [
+            self._gather(fit, candidates[best], tree)
+            for fit, candidates, tree in zip(fits, lines, trees, strict=True)
+        ]
+        return models, Tuning(STRENGTHS[best], rounds)
+
+    def fit_folds(self, weeks: Sequence[pd.Timestamp], tuning: Tuning) -> list[Models]:
+        return self.fit([self.pick(weeks, without=fold) for fold in range(self.folds)], tuning)
+
+    def fit(self, picks: Sequence[np.ndarray], tuning: Tuning) -> list[Models]:
+        """Every algorithm, fitted on each of `picks`."""
+        jobs: list[Callable[[], Any]] = [
+            *(partial(self._fit_trees, picked, tuning) for picked in picks),
+            *(partial(self._fit_linear, picked, tuning) for picked in picks),
+        ]
+        fitted = map_at_once(lambda job: job(), jobs)
+        return list(map(self._gather, picks, fitted[len(picks) :], fitted))
+
+    def score_unseen(self, models: list[Models], weeks: Sequence[pd.Timestamp]) -> pd.DataFrame:
+        """Log-odds for every row of `weeks`, a column an algorithm, each from its own fold."""
+        rows = self.dataset.rows[self.dataset.rows["week"].isin(weeks)]
+        folds = assign_folds(rows["account_id"], self.folds)
+        scores = pd.DataFrame(np.nan, rows.index, list(ALGORITHMS))
+        for fold in np.unique(folds):
+            features = self.dataset.features.loc[rows.index[folds == fold]]
+            for algorithm in ALGORITHMS[:-1]:
+                scores.loc[features.index, algorithm] = models[fold][algorithm].predict(features)
+        # Every fold has the same rule, and their different lines must not break its ties.
+        scores["rule"] = models[0]["rule"].predict(self.dataset.features.loc[rows.index])
+        return scores.assign(blend=(scores["logistic"] + scores["lightgbm"]) / 2)
+
+    def pick(self, weeks: Sequence[pd.Timestamp], without: int = -1) -> np.ndarray:
+        """The places of the sampled rows in `weeks`, less the accounts of one fold."""
+        return np.flatnonzero(self.rows["week"].isin(weeks) & (self.fold != without))
+
+    def take(self, picked: np.ndarray) -> Sample:
+        return Sample(self.matrix[picked], self.labels[picked], self.weights[picked])
+
+    def _fit_trees(self, picked: np.ndarray, tuning: Tuning) -> Trees:
+        return fit_trees(self.encoder, self.take(picked), tuning.rounds)
+
+    def _fit_linear(self, picked: np.ndarray, tuning: Tuning) -> Linear:
+        return fit_linear(self.encoder, self.take(picked), [tuning.strength])[0]
+
+    def _sum_loss(self, line: Linear, picked: np.ndarray) -> float:
+        matrix, labels, weights = self.take(picked)
+        scores = line.design.build(matrix) @ np.array(line.weights) + line.intercept
+        return float(weights @ measure_losses(labels, expit(scores)))
+
+    def _gather(self, picked: np.ndarray, line: Linear, trees: Trees) -> Models:
+        results = pd.Series(self.rule_results[picked])
+        fill = 0 if results.isna().all() else results.median()
+        scores = squash(results.fillna(fill).to_numpy())
+        platt = fit_calibrator("platt", scores, self.labels[picked], self.weights[picked])
+        rule = Rule(expression=self.rule, slope=platt.slope, intercept=platt.intercept, fill=fill)
+        blend = Blend(linear=line, trees=trees)
+        return {"rule": rule, "logistic": line, "lightgbm": trees, "blend": blend}
+
+
+def blank_at_random(matrix: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Blank whole groups on a few rows, as a stale source would, and a few of a user's cells.
+
+    LightGBM reads a missing value as zero in a feature that was never missing in training.
+    """
+    random = np.random.default_rng(0)
+    for group in GROUPS_THAT_GO_STALE:
+        matrix[np.ix_(random.random(len(matrix)) < BLANKED_SHARE, groups == group)] = np.nan
+    for column in np.flatnonzero(groups == "columns"):
+        matrix[random.random(len(matrix)) < BLANKED_SHARE / 6, column] = np.nan
+    return matrix
+
+
+def weigh_recent(weeks: pd.Series) -> np.ndarray:
+    """Weights with a mean of 1 that halve every year, or every half of a longer history."""
+    ages = (weeks.max() - weeks).dt.days.to_numpy()
+    weights = 0.5 ** (ages / max(365, ages.max() / 2))
+    return weights / weights.mean()

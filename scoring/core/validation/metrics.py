@@ -1,0 +1,101 @@
+"""How good a ranking is. Intervals treat an account's many weeks as one piece of evidence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Z = 1.959964
+
+
+def share_top(weeks: pd.Series, scores: np.ndarray, places: int) -> np.ndarray:
+    """Each row's share of a place in its week's top `places`. Ties split the places left."""
+    by_week = pd.Series(scores).groupby(weeks.to_numpy())
+    above = by_week.rank(method="min", ascending=False) - 1
+    tied = by_week.rank(method="max", ascending=False) - above
+    return ((places - above) / tied).clip(0, 1).to_numpy()
+
+
+def estimate_rate(
+    labels: np.ndarray, weights: np.ndarray, accounts: pd.Series
+) -> dict[str, float] | None:
+    """A weighted rate with its 95% interval, or None when nothing has any weight.
+
+    Wilson's interval on the effective sample size that the cluster-robust variance implies
+    (Korn and Graubard, 1998).
+    """
+    kept = weights > 0
+    if not kept.any():
+        return None
+    labels, weights, accounts = labels[kept], weights[kept], accounts[kept]
+    total = weights.sum()
+    rate = float(np.clip(weights @ labels / total, 0, 1))
+    variance = np.sum(sum_by_account(weights * (labels - rate), accounts) ** 2) / total**2
+    if variance > 1e-12:
+        size = min(rate * (1 - rate) / variance, len(labels))
+    else:
+        size = total**2 / np.sum(sum_by_account(weights, accounts) ** 2)
+    size = max(size, 1)
+    centre = (rate + Z**2 / (2 * size)) / (1 + Z**2 / size)
+    reach = Z * np.sqrt(rate * (1 - rate) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
+    return {"value": rate, "low": max(0.0, centre - reach), "high": min(1.0, centre + reach)}
+
+
+def estimate_precision(rows: pd.DataFrame, shares: np.ndarray) -> dict[str, Any]:
+    """Churn among the rows picked with `shares`, by count and by annual value."""
+    labels, values = rows["label"].to_numpy(), rows["value"].fillna(0).to_numpy()
+    return {
+        "by_count": estimate_rate(labels, shares, rows["account_id"]),
+        "by_revenue": estimate_rate(labels, shares * values, rows["account_id"]),
+    }
+
+
+def compare_means(
+    first: np.ndarray, second: np.ndarray, accounts: pd.Series
+) -> tuple[float, float]:
+    """The mean of `first` less `second` over the same rows, and its standard error."""
+    gaps = first - second
+    error = np.sqrt(np.sum(sum_by_account(gaps - gaps.mean(), accounts) ** 2)) / len(gaps)
+    return float(gaps.mean()), float(error)
+
+
+def sum_by_account(values: np.ndarray, accounts: pd.Series) -> np.ndarray:
+    return np.bincount(pd.factorize(accounts)[0], values)
+
+
+def measure_losses(labels: np.ndarray, risks: np.ndarray) -> np.ndarray:
+    """Each row's log loss."""
+    return -np.log(np.clip(np.where(labels == 1, risks, 1 - risks), 1e-9, 1))
+
+
+def measure_auc(
+    labels: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
+) -> float | None:
+    """ROC AUC, or None with one class only."""
+    from sklearn.metrics import roc_auc_score
+
+    if len(np.unique(labels)) < 2:
+        return None
+    return float(roc_auc_score(labels, scores, sample_weight=weights))
+
+
+def bin_reliability(labels: np.ndarray, risks: np.ndarray, bins: int = 10) -> pd.DataFrame:
+    """Mean `risk`, real `churn` and `rows` in bins of equal size, from the safest up."""
+    edges = np.quantile(risks, np.linspace(0, 1, bins + 1)[1:-1])
+    frame = pd.DataFrame({"risk": risks, "churn": labels})
+    binned = frame.groupby(np.searchsorted(edges, risks))
+    return binned.mean().assign(rows=binned.size()).reset_index(drop=True)
+
+
+def measure_diagnostics(labels: np.ndarray, risks: np.ndarray) -> dict[str, float | None]:
+    from sklearn.metrics import average_precision_score
+
+    bins = bin_reliability(labels, risks)
+    return {
+        "roc_auc": measure_auc(labels, risks),
+        "pr_auc": float(average_precision_score(labels, risks)) if labels.any() else None,
+        "log_loss": float(measure_losses(labels, risks).mean()),
+        "calibration_error": float(
+            np.average(abs(bins["risk"] - bins["churn"]), weights=bins["rows"])
+        ),
+    }

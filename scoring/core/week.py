@@ -1,0 +1,79 @@
+"""One Monday's scores, and the list drafted from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from accounts.core.errors import Refused
+from scoring.core.artifact import Artifact
+from scoring.core.panel.base import Panel
+from scoring.core.policy import Policy, choose_call_by, draft_list
+from scoring.core.reasons import write_reasons
+
+NOBODY = {
+    "subscription": "No account had a paid subscription in force on",
+    "orders": "No customer had ordered on two days in the 60 before",
+    "table": "The snapshots table has no rows for",
+}
+
+
+@dataclass(frozen=True)
+class ScoredWeek:
+    """`rows` (the panel's, with `score` and `risk`) and `features` share an index."""
+
+    week: date
+    rows: pd.DataFrame
+    features: pd.DataFrame
+    artifact: Artifact
+
+
+def score_week(panel: Panel, week: date, rows: pd.DataFrame, artifact: Artifact) -> ScoredWeek:
+    features = panel.read_features(rows, artifact.layout)
+    return ScoredWeek(week, rows.join(artifact.score(rows, features)), features, artifact)
+
+
+def read_population(panel: Panel, week: date) -> pd.DataFrame:
+    rows = panel.read_rows_to_score(week)
+    if rows.empty:
+        raise Refused(
+            f"{NOBODY[panel.kind]} Monday {week}, so there is nobody to score. "
+            "Check the imported dates, or choose another week with --as-of."
+        )
+    return rows
+
+
+def draft_week(
+    scored: ScoredWeek,
+    policy: Policy,
+    exclusions: Mapping[str, str],
+    families: Mapping[str, str],
+    currency: str,
+) -> pd.DataFrame:
+    """The policy's draft, in rank order. Flagged accounts also get `reasons` and `call_by`."""
+    draft = draft_list(scored.rows, scored.week, policy, exclusions, families)
+    renewals = draft["renews_on"]
+    draft["renews_on"] = renewals.dt.date.astype(object).where(renewals.notna(), None)
+    flagged = draft[draft["arm"] != ""]
+    large = draft["value"].quantile(0.8)
+    features = scored.features.loc[flagged.index]
+    reasons = write_reasons(scored.artifact, flagged, features, currency, large)
+    call_by = [choose_call_by(scored.week, renews_on, policy) for renews_on in flagged["renews_on"]]
+    return draft.join(
+        pd.DataFrame({"reasons": reasons, "call_by": call_by}, flagged.index, dtype=object)
+    )
+
+
+def describe_shortfall(draft: pd.DataFrame, policy: Policy) -> list[str]:
+    """Why the list is shorter than the capacity, without the counts that would show the holdout."""
+    flagged = int((draft["arm"] != "").sum())
+    if flagged == policy.places:
+        return []
+    if flagged < policy.limit_flagged(len(draft)):
+        return ["The list is short because no other account can be called this week."]
+    return [
+        f"The list is shorter than the capacity of {policy.capacity:,} because at most "
+        f"{policy.max_flagged_share:.0%} of accounts are flagged in a week, so that the company "
+        "does not run out of them."
+    ]
