@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+pytest_plugins = ["tests.team", "tests.browser"]
+
 ROOT = Path(__file__).parent.parent
 
 

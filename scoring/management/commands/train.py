@@ -1,0 +1,42 @@
+import json
+from datetime import date
+from typing import Any
+
+from django.core.management import CommandParser
+
+from accounts.management.base import CallsheetCommand, parse_date
+
+
+class Command(CallsheetCommand):
+    help = "Train, backtest and register every model. The first to win becomes champion."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument(
+            "--as-of", type=parse_date, metavar="DATE", help="see nothing dated from DATE on"
+        )
+        source.add_argument(
+            "--dataset", metavar="VERSION", help="rebuild and check an earlier version's rows"
+        )
+        parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+    def handle(self, *args: Any, as_of: date | None, dataset: str | None, **options: Any) -> None:
+        from scoring.management.backtest import render_backtest
+        from scoring.services.training import retrain_dataset, train
+
+        with self.show_progress() as progress:
+            model = retrain_dataset(dataset, progress) if dataset else train(as_of, progress)
+        if dataset:
+            self.tell(f"Dataset {dataset} rebuilt to the same rows.")
+        if options["json"]:
+            identity = {
+                "model_version": model.version,
+                "dataset_version": model.dataset_id,
+                "chosen": model.algorithm,
+                "status": model.status,
+            }
+            self.stdout.write(json.dumps(identity | model.report, indent=2))
+            return
+        console = self.open_console()
+        for part in render_backtest(model):
+            console.print(part, soft_wrap=isinstance(part, str))

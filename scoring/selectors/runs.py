@@ -1,0 +1,30 @@
+"""Whether a run is going on."""
+
+import socket
+from datetime import timedelta
+
+import psutil
+from django.utils import timezone
+
+from scoring.models.runs import Run
+
+HEARTBEAT = timedelta(seconds=15)
+
+
+def find_live_run() -> Run | None:
+    return next(filter(is_alive, Run.objects.filter(status=Run.Status.RUNNING)), None)
+
+
+def is_alive(run: Run) -> bool:
+    """A process on this host can be looked for; one elsewhere is known only by its heartbeat."""
+    if timezone.now() - run.heartbeat_at > 8 * HEARTBEAT:
+        return False
+    if run.host != socket.gethostname():
+        return True
+    try:
+        process = psutil.Process(run.pid)
+        # A process that began after the run is another one that was given the same id.
+        same = process.create_time() <= run.started_at.timestamp() + 2
+        return same and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
