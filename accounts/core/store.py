@@ -18,7 +18,7 @@ from accounts.core.reading.recognise import propose_mapping
 from accounts.core.reading.sources import Connection, open_frame
 from accounts.core.settings import Settings
 from accounts.core.sql import run_sql
-from accounts.core.storing.batch import ROWS, Batch, list_live
+from accounts.core.storing.batch import ROWS, Batch, find_deciding, list_live
 from accounts.core.storing.matching import load_matches
 from accounts.core.storing.views import SQL, VERSIONS, Views
 from accounts.core.storing.write import Writer, draw_token
@@ -58,9 +58,7 @@ class Store:
 
     @property
     def deciding_table(self) -> str:
-        """The table that says who the customers are, or "" if there is none yet."""
-        tables = self.tables
-        return next((table for table in DECIDING if table in tables), "")
+        return find_deciding(self.batches)
 
     @property
     def kind(self) -> str:
@@ -73,7 +71,9 @@ class Store:
 
     @property
     def currencies(self) -> list[str]:
-        return sorted({code for batch in list_live(self.batches) for code in batch.currencies})
+        """Those that the data has money in."""
+        batches = [batch for batch in list_live(self.batches) if batch.table != "rates"]
+        return sorted({code for batch in batches for code in batch.currencies})
 
     def currency(self, settings: Settings) -> str:
         """The currency that money is ranked in, or "" if the data names none."""
@@ -103,11 +103,11 @@ def create_views(
 ) -> bool:
     """Create the named views. Says whether any key was matched to another, in `account_matches`."""
     views = Views(store.root, store.batches, settings)
-    currency = store.currency(settings) if convert_money else ""
+    currency = check_money(store, settings) if convert_money else ""
     try:
         if currency and any({*batch.currencies} - {currency} for batch in store.batches):
             db.execute(views.spell("rates"))
-            _load_rates(db, store, currency)
+            run_sql(db, SQL / "exchange_rates.sql", {"currency": currency})
         views = replace(views, currency=currency, has_matches=load_matches(db, views))
         db.execute("\n".join(map(views.spell, names)))
         return views.has_matches
@@ -122,14 +122,16 @@ def create_views(
         raise
 
 
-def _load_rates(db: Connection, store: Store, currency: str) -> None:
-    run_sql(db, SQL / "exchange_rates.sql", {"currency": currency})
-    known = {code for (code,) in db.sql("SELECT DISTINCT currency FROM exchange_rates").fetchall()}
+def check_money(store: Store, settings: Settings) -> str:
+    """The ranking currency, if all money can be converted to it."""
+    currency = store.currency(settings)
+    known = {code for b in store.batches if b.table == "rates" for code in b.currencies}
     if missing := [code for code in store.currencies if code not in {*known, currency}]:
         raise Refused(
             f"There is no exchange rate from {', '.join(missing)} to {currency}. Import a rates "
             f"file with the columns currency, date and rate (the {currency} that one unit buys)."
         )
+    return currency
 
 
 def store_frames(
@@ -149,7 +151,7 @@ def store_frames(
         for table, frame in frames.items():
             source = open_frame(table, frame)
             proposal = propose_mapping(source, mapping.Mapping(table=table, preset="none"))
-            batch, _ = writer.write(source, proposal, batches, draw_token())
+            batch = writer.write(source, proposal, batches, draw_token()).batch
             batches.append(batch.model_copy(update={"id": len(batches) + 1}))
     return Store(store.root, tuple(batches))
 

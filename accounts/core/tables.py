@@ -151,7 +151,11 @@ _TABLES = [
         "tickets",
         "a support ticket or complaint as it was opened",
         _list_account_inputs(
-            time="*created_at resolved_at", id="ticket_id", word="priority:priority", text="text"
+            time="*created_at resolved_at +last_changed_at",
+            id="ticket_id",
+            word="priority:priority",
+            text="text",
+            flag="+is_resolved",
         ),
         time="created_at",
         key=("ticket_id",),

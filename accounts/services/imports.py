@@ -4,7 +4,6 @@ import shutil
 from collections import abc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,35 +17,24 @@ from filelock import FileLock
 from accounts.core.engine import open_engine
 from accounts.core.errors import Refused
 from accounts.core.progress import Progress, ignore_progress, narrow_progress
-from accounts.core.reading.formats import open_path
 from accounts.core.reading.mapping import Mapping
-from accounts.core.reading.names import fold_name
 from accounts.core.reading.recognise import Proposal, propose_mappings
 from accounts.core.reading.sources import Connection, Source, open_frame
 from accounts.core.settings import Settings
 from accounts.core.store import Store, place_time
-from accounts.core.storing.batch import Batch
-from accounts.core.storing.write import Tally, Writer, draw_token
+from accounts.core.storing.matching import CACHE
+from accounts.core.storing.report import Imported
+from accounts.core.storing.write import Writer, draw_token
 from accounts.core.tables import DECIDING
 from accounts.models.imports import Import
 from accounts.models.team import User
-from accounts.selectors.imports import read_memory
+from accounts.selectors.imports import open_sources, read_memory
 from accounts.selectors.settings import read_settings
 from accounts.selectors.store import locate_store, read_store
 from accounts.services.account_sync import sync_accounts
 from accounts.services.audit import record_event
 
 MEMORY_LIMIT = "1GB"
-
-
-@dataclass(frozen=True)
-class Imported:
-    """One source's outcome. After a dry run, `batch.id` is 0."""
-
-    name: str
-    proposal: Proposal
-    batch: Batch
-    tally: Tally
 
 
 def import_paths(
@@ -59,18 +47,13 @@ def import_paths(
     dry_run: bool = False,
     user: User | None = None,
     progress: Progress = ignore_progress,
-    inspect: Callable[[Store], None] | None = None,
+    inspect: Callable[[Store, list[Imported]], None] | None = None,
 ) -> list[Imported]:
     """Import files, archives and folders. Without `remember`, earlier mappings are not used."""
     given, memory = mapping or Mapping(), read_memory() if remember else []
-    mappings = [given, *(earlier.mapping for earlier in memory)]
-    expected = {fold_name(header) for known in mappings for header in known.list_headers()}
-    encoding = read_settings().encoding
     with open_scratch() as scratch:
         progress("Opening the files", 0)
-        sources = [
-            found for path in paths for found in open_path(path, scratch, encoding, expected)
-        ]
+        sources = open_sources(paths, scratch, given)
         return import_sources(
             propose_mappings(sources, given, memory, sheet),
             skip_bad_rows=skip_bad_rows,
@@ -107,7 +90,7 @@ def import_sources(
     imported_at: date | None = None,
     user: User | None = None,
     progress: Progress = ignore_progress,
-    inspect: Callable[[Store], None] | None = None,
+    inspect: Callable[[Store, list[Imported]], None] | None = None,
     on_commit: Callable[[list[Imported]], None] | None = None,
 ) -> list[Imported]:
     """Import all the sources or none.
@@ -125,25 +108,26 @@ def import_sources(
             token = draw_token()
             (store.root / "pending" / f"{proposal.mapping.table}.{token}").touch()
             share = narrow_progress(progress, *(0.9 * n / len(planned) for n in (turn, turn + 1)))
-            batch, tally = writer.write(source, proposal, store.batches, token, share)
-            done.append(Imported(source.title, proposal, batch, tally))
-            store = Store(store.root, (*store.batches, batch))
+            done.append(writer.write(source, proposal, store.batches, token, share))
+            store = Store(store.root, (*store.batches, done[-1].batch))
         progress("Matching accounts", 0.9)
         if inspect:
-            inspect(store)
+            inspect(store, done)
         if dry_run:
             return done
         moves_accounts = any(one.batch.table in {*DECIDING, "accounts", "aliases"} for one in done)
         with sync_accounts(db, store, settings) if moves_accounts else transaction.atomic():
             pairs = zip(planned, done, strict=True)
-            done = [_list_import(source, one, user, remember) for (source, _), one in pairs]
+            done = [_list_import(*plan, one, user, remember) for plan, one in pairs]
             if on_commit:
                 on_commit(done)
         return done
 
 
-def _list_import(source: Source, one: Imported, user: User | None, remember: bool) -> Imported:
-    batch, proposal = one.batch, one.proposal
+def _list_import(
+    source: Source, proposal: Proposal, one: Imported, user: User | None, remember: bool
+) -> Imported:
+    batch = one.batch
     listed = Import.objects.create(
         table=batch.table,
         name=one.name,
@@ -156,7 +140,7 @@ def _list_import(source: Source, one: Imported, user: User | None, remember: boo
         given=proposal.given.model_dump(mode="json", exclude_defaults=True) if remember else None,
     )
     record_event(user, "Imported data", f"{one.name}: {batch.rows:,} rows of {batch.table}")
-    return Imported(one.name, proposal, batch.model_copy(update={"id": listed.pk}), one.tally)
+    return one.model_copy(update={"batch": batch.model_copy(update={"id": listed.pk})})
 
 
 def undo_import(import_id: int, user: User | None = None) -> Import:
@@ -207,4 +191,5 @@ def _sweep(root: Path) -> None:
         table, token = marker.name.split(".")
         if not Import.objects.filter(table=table, batch__token=int(token)).exists():
             shutil.rmtree(root / table / token, ignore_errors=True)
+            shutil.rmtree(root / CACHE, ignore_errors=True)
         marker.unlink()

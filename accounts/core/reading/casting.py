@@ -15,7 +15,7 @@ from accounts.core.reading.sources import Connection, Source, escape_glob
 from accounts.core.reading.styles import decide_ways
 from accounts.core.settings import Settings
 from accounts.core.sql import copy_sql, run_sql
-from accounts.core.tables import SQL_TYPES, TABLES
+from accounts.core.tables import DECIDING, SQL_TYPES, TABLES
 
 SQL = Path(__file__).with_name("sql")
 SAMPLE_ROWS = 20_000
@@ -159,6 +159,8 @@ class _Caster:
             fields=fields,
             by_name=by_name,
             lead=lead,
+            keyed_by_subscription=mapping.table not in DECIDING
+            and mapping.columns.get("match_subscription", 0) == mapping.columns.get("account_id"),
             lead_header=lead.header,
             places=self.places,
             types=self.types,

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from accounts.core.reading.sources import escape_glob
+from accounts.core.tables import DECIDING
 
 ROWS, KEYS, HIDES, REJECTS = "rows.parquet", "keys.parquet", "hides.parquet", "rejects.parquet"
 
@@ -32,6 +33,7 @@ class Batch(BaseModel):
     rows: int
     rows_with_id: int = 0
     columns: tuple[str, ...]
+    key_header: str = ""
     features: dict[str, str] = {}
     zone: str
     has_instants: bool = False
@@ -53,6 +55,12 @@ class Batch(BaseModel):
 
 def locate_folder(root: Path, table: str, token: int) -> Path:
     return root / table / str(token)
+
+
+def find_deciding(batches: Sequence[Batch]) -> str:
+    """The table that says who the customers are, or "" if there is none yet."""
+    tables = {batch.table for batch in batches if batch.rows}
+    return next((table for table in DECIDING if table in tables), "")
 
 
 def list_live(batches: Sequence[Batch]) -> list[Batch]:

@@ -50,6 +50,7 @@ class Views:
             currency=self.currency,
             needs_rates=any({*batch.currencies} - {self.currency} for batch in batches),
             has_matches=self.has_matches,
+            mixes_ids=0 < sum(b.rows_with_id for b in batches) < sum(b.rows for b in batches),
             has_invoices=any(batch.are_invoices for batch in batches),
             wants_versions=wants_versions,
             is_versioned=wants_versions or table.name == "accounts",

@@ -8,31 +8,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from accounts.core.progress import Progress, ignore_progress
 from accounts.core.reading.casting import Cast, cast_source
 from accounts.core.reading.faults import refuse_faults, write_rejects
+from accounts.core.reading.names import fold_name
 from accounts.core.reading.recognise import Proposal, check_proposal
 from accounts.core.reading.sources import Connection, Source, escape_glob
 from accounts.core.settings import Settings
 from accounts.core.sql import copy_sql, run_sql
 from accounts.core.storing.batch import KEYS, REJECTS, ROWS, Batch, list_live, locate_folder
 from accounts.core.storing.overlap import SQL, find_repeats, write_hides
+from accounts.core.storing.report import Imported, Tally
 from accounts.core.tables import SQL_TYPES, TABLES, Table
-
-
-class Tally(BaseModel):
-    """What became of a file's rows, besides those stored."""
-
-    replaced: int = 0
-    repeated: int = 0
-    no_account: int = 0
-    filtered: int = 0
-    rejected: int = 0
-    blank_end_kinds: int = 0
-    footer_lines: int = 0
-    reject_headers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,7 +39,7 @@ class Writer:
         earlier: Sequence[Batch],
         token: int,
         progress: Progress = ignore_progress,
-    ) -> tuple[Batch, Tally]:
+    ) -> Imported:
         check_proposal(source, proposal)
         db, table = self.db, TABLES[proposal.mapping.table]
         folder = locate_folder(self.root, table.name, token)
@@ -65,22 +52,31 @@ class Writer:
             write_rejects(db, cast, folder / REJECTS)
         progress(f"Storing {source.title}", 0.7)
         repeated = self._keep_rows(table, cast, folder / ROWS)
-        batch, blank_end_kinds = self._describe(table, cast, token, proposal.mapping.undated)
+        batch, (ends, blank_end_kinds) = self._describe(
+            table, cast, token, proposal.mapping.undated
+        )
         earlier = [old for old in earlier if old.table == table.name and old.rows]
         hides = write_hides(db, self.root, batch, earlier) if batch.rows else {}
         for path in folder.iterdir():
-            _flush(path)
+            flush_file(path)
         tally = Tally(
             replaced=min(batch.rows, sum(hides.get(b.token, 0) for b in list_live(earlier))),
             repeated=repeated,
             no_account=cast.skipped.get("no account", 0),
             filtered=cast.skipped.get("filtered", 0),
             rejected=cast.faults,
+            ends=ends,
             blank_end_kinds=blank_end_kinds,
             footer_lines=len(cast.source.footer),
             reject_headers=tuple(source.headers[p] for p in cast.places) if cast.faults else (),
         )
-        return batch.model_copy(update={"hides": hides}), tally
+        return Imported(
+            name=source.title,
+            mapping=proposal.mapping,
+            batch=batch.model_copy(update={"hides": hides}),
+            tally=tally,
+            is_remembered=proposal.is_remembered,
+        )
 
     def _keep_rows(self, table: Table, cast: Cast, path: Path) -> int:
         repeated = find_repeats(self.db, table, cast)
@@ -97,10 +93,10 @@ class Writer:
 
     def _describe(
         self, table: Table, cast: Cast, token: int, undated: tuple[str, ...]
-    ) -> tuple[Batch, int]:
+    ) -> tuple[Batch, list[int]]:
         path = cast.path.with_name(ROWS)
         summary = run_sql(self.db, SQL / "summary.sql", {"table": table, "path": escape_glob(path)})
-        rows, with_id, first, last, has_instants, currencies, blank_ends = summary.fetchall()[0]
+        rows, with_id, first, last, has_instants, currencies, *ends = summary.fetchall()[0]
         columns = [field.name for field in cast.fields if not field.is_feature]
         headers = {field.name: field.header for field in cast.fields}
         batch = Batch(
@@ -118,9 +114,10 @@ class Writer:
             last=last,
             currencies=tuple(sorted(currencies or ())),
             undated=undated,
+            key_header=fold_name(headers.get("account_id", "")),
             are_invoices=headers.get("payment_id", 0) == headers.get("invoice_id"),
         )
-        return batch, blank_ends
+        return batch, ends
 
 
 def draw_token() -> int:
@@ -133,7 +130,7 @@ def hash_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _flush(path: Path) -> None:
+def flush_file(path: Path) -> None:
     """The database must never list a file that a power cut could still take away."""
     with path.open("r+b") as file:
         os.fsync(file.fileno())

@@ -54,6 +54,9 @@ named AS (
             -- Systems write "never" as 1970-01-01, 9999-12-31 and the like.
             CASE WHEN value_{{ f.slot }} > TIMESTAMP '1900-01-02' AND value_{{ f.slot }} < TIMESTAMP '2200-01-01'
                   AND value_{{ f.slot }} <> TIMESTAMP '1970-01-01' THEN value_{{ f.slot }} END
+        {% elif column.name == 'account_id' and keyed_by_subscription %}
+            -- Subscription 17 must not be taken for account 17.
+            if(regexp_matches(value_{{ f.slot }}, '\D'), '', 'subscription ') || value_{{ f.slot }}
         {% else %}value_{{ f.slot }}{% endif %} AS "{{ column.name }}",
         {% if column.kind == 'time' %}{{ 'zoned_' ~ f.slot if f else 'false' }} AS {{ column.name }}_zoned,{% endif %}
         {% endfor %}

@@ -41,6 +41,10 @@ derived AS (
         CASE WHEN quantity < 0 THEN -abs(coalesce(amount, quantity * unit_price))
              ELSE coalesce(amount, coalesce(quantity, 1) * unit_price) END{{ units }} AS amount,
         unit_price{{ units }} AS unit_price)
+    {% elif table.name == 'tickets' %}
+    REPLACE (
+        coalesce(resolved_at, CASE WHEN is_resolved THEN last_changed_at END) AS resolved_at,
+        if(resolved_at IS NULL, is_resolved AND last_changed_at_zoned, resolved_at_zoned) AS resolved_at_zoned)
     {% elif table.name == 'usage' %}
     REPLACE (coalesce("count", 1) AS "count")
     {% endif %}

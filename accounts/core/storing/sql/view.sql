@@ -86,7 +86,16 @@ QUALIFY row_number() OVER (
     ORDER BY turn DESC, is_own DESC, converted.name DESC NULLS FIRST, converted.email DESC NULLS FIRST) = 1
 {% endif %}
 {% elif table.name == 'subscription_changes' %}
-SELECT * REPLACE (coalesce(subscription_id, account_id) AS subscription_id) FROM converted
+-- A blank is the account's only subscription, whose id other rows may give.
+SELECT * REPLACE (coalesce(
+    subscription_id,
+    {% if mixes_ids %}
+    CASE WHEN min(subscription_id) OVER account = max(subscription_id) OVER account
+         THEN min(subscription_id) OVER account END,
+    {% endif %}
+    account_id) AS subscription_id)
+FROM converted
+WINDOW account AS (PARTITION BY account_id)
 {% elif table.name == 'payments' and has_invoices %}
 -- An invoice stands in for its payment only until the payment itself is imported.
 FROM converted AS invoice

@@ -1,0 +1,8 @@
+import re
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[+-](?![\d.,\s]*$)")
+
+
+def guard_cell(text: str) -> str:
+    """Text for a CSV cell, marked so that a spreadsheet will not run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
