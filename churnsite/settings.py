@@ -1,5 +1,6 @@
 """Deployment settings, all read from the environment. Business settings live in the database."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -25,6 +26,7 @@ SESSION_COOKIE_NAME = "callsheet_demo" if DEMO else "callsheet"
 
 INSTALLED_APPS = [
     "churnsite",
+    "monitoring",
     "scoring",
     "accounts",
     "django.contrib.auth",
@@ -130,6 +132,7 @@ TEMPLATES = [
 FORM_RENDERER = "accounts.views.forms.FormRenderer"
 
 STATIC_URL = "static/"
+STATICFILES_DIRS = [("plotly", str(distribution("plotly").locate_file("plotly/package_data")))]
 WHITENOISE_USE_FINDERS = True
 
 if env.str("DATABASE_URL", ""):

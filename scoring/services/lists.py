@@ -61,7 +61,9 @@ def draft(panel: Panel, store: Store, scored: ScoredWeek, model: ModelVersion) -
 def store_draft(run: Run, draft: Draft, store: Store) -> None:
     """Replace whatever an earlier attempt stored. None of it shows until the run is released."""
     rows = draft.scored.rows
-    content = rows[SCORE_COLUMNS].join(draft.scored.features).to_parquet(index=False, row_group_size=4096)
+    content = (
+        rows[SCORE_COLUMNS].join(draft.scored.features).to_parquet(index=False, row_group_size=4096)
+    )
     path = locate_snapshot(hashlib.sha256(content).hexdigest())
     path.parent.mkdir(exist_ok=True)
     with write_whole(path) as file:

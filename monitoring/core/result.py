@@ -1,0 +1,52 @@
+"""What every monitor gives, and what it asks people to do about it."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+from typing import Any
+
+
+class Status(StrEnum):
+    OK = "ok"
+    WARN = "warn"
+    HOLD = "hold"
+    IMMATURE = "immature"
+    """The labels are not known yet."""
+    UNKNOWN = "unknown"
+    """There is too little data to judge."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """One monitor's reading of one slice in one week. A blank slice is the whole business.
+
+    `low` and `high` bound the value's 95% interval; outside the limits it is not healthy.
+    `label_age_days` is None for a monitor that needs no labels. `detail` must be JSON.
+    """
+
+    monitor: str
+    week: date
+    value: float | None
+    slice: str = ""
+    status: Status = Status.OK
+    low: float | None = None
+    high: float | None = None
+    lower_limit: float | None = None
+    upper_limit: float | None = None
+    label_age_days: int | None = None
+    message: str = ""
+    detail: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The cause for an alert: `message` names the mechanism and `response` says what to do.
+
+    One kind and slice have at most one open alert. `holds` means that it stops a list.
+    """
+
+    kind: str
+    message: str
+    response: str
+    slice: str = ""
+    holds: bool = False
