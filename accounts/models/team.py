@@ -20,7 +20,7 @@ class User(AbstractUser):
         "calls a week",
         null=True,
         blank=True,
-        help_text="Blank: an equal share for a caller, and only their own accounts for others.",
+        help_text="Blank: no limit. Managers, leads and admins then get only accounts they own.",
     )
     owner_names = models.TextField(
         "also known as",

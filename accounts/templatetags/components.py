@@ -7,6 +7,7 @@ from typing import Any
 from django import template
 from django.template.loader import render_to_string
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -60,6 +61,14 @@ def sparkline(values: Sequence[float], label: str) -> SafeString:
         '<title>{}: from {} to {}</title><path d="{}"/></svg>',
         *(6 * len(values), label, f"{values[0]:,.0f}", f"{values[-1]:,.0f}", bars),
     )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, label: str, url_name: str) -> SafeString:
+    """A link for a `<nav class="tabs">`, marked when it is the page being shown."""
+    url = reverse(url_name)
+    current = "page" if context.request.path == url else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
 
 
 @register.simple_block_tag

@@ -30,7 +30,6 @@ class ListEntry(models.Model):
     renews_on = models.DateField(null=True)
     call_by = models.DateField()
     reasons = models.JSONField(default=list)
-    action = models.TextField(blank=True)
     usage = models.JSONField(default=list, help_text="Weekly totals before the list, oldest first")
     ends = models.DateField(help_text="The Monday on which its episode is over")
 
@@ -41,7 +40,7 @@ class ListEntry(models.Model):
     opened_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     opened_at = models.DateTimeField(null=True)
 
-    # Summaries of its treatments, kept by `scoring.services.treatments`.
+    # Summaries of its treatments, kept by `summarise_entries`.
     state = models.CharField(max_length=8, choices=State, default=State.NEW)
     follow_up_on = models.DateField(null=True)
     closes = models.DateField(db_index=True, help_text="`ends`, or later for a promised follow-up")

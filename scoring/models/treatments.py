@@ -35,6 +35,7 @@ class Treatment(models.Model):
     follow_up_on = models.DateField("follow up on", null=True, blank=True)
     breach_reason = models.TextField(blank=True, max_length=1000)
 
+    took_entry = models.BooleanField(default=False, help_text="Out of the pool, for its caller")
     imported = models.BooleanField(default=False)
     repeats = models.ForeignKey(
         "self", models.SET_NULL, null=True, related_name="+", help_text="The same call, logged here"

@@ -1,12 +1,14 @@
 """Released lists, and what the team's own decisions mean for the next one."""
 
+from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.models.account import Account
-from scoring.models.queue import ListEntry, MustCall, Snooze
+from scoring.core.playbook import PLAYS, suggest_action
+from scoring.models.queue import ListEntry, MustCall, Play, Snooze
 from scoring.models.runs import Prediction, Run
 
 if TYPE_CHECKING:
@@ -46,27 +48,52 @@ def read_exclusions(week: date) -> dict[str, Prediction.Exclusion]:
     return {account_id: why for why, rows in weakest_first for (account_id,) in rows}
 
 
+def read_current_week() -> date | None:
+    """The newest released week. Entries close by it, so a held week strands nobody's calls."""
+    return read_released_runs().values_list("week", flat=True).first()
+
+
+def find_entry(account_id: str, day: date) -> ListEntry | None:
+    """The entry to which a call on `day` belongs."""
+    by = min(day, read_current_week() or day)
+    return ListEntry.objects.filter(account=account_id, run__week__lte=day, closes__gt=by).last()
+
+
+def find_open_entry(account_id: str) -> ListEntry | None:
+    return find_entry(account_id, date.max)
+
+
+def read_playbook() -> dict[str, str]:
+    """The suggested action for each group of reasons."""
+    return PLAYS | dict(Play.objects.values_list("group", "action"))
+
+
+def read_list(run: Run) -> QuerySet[ListEntry]:
+    """The week's new, measured accounts, less any that have since asked not to be called."""
+    barred = Q(account__do_not_call_imported=True) | Q(account__do_not_call_asked=True)
+    measured = run.entries.filter(~barred, kind=ListEntry.Kind.MEASURED)
+    return measured.select_related("run", "account").order_by("rank")
+
+
 def read_list_frame(run: Run) -> "pd.DataFrame":
-    """The week's new, measured accounts in the columns of the `list` export."""
-    return tabulate_entries(run.entries.filter(kind=ListEntry.Kind.MEASURED).order_by("rank"))
+    """`read_list` in the columns of the `list` export."""
+    playbook = read_playbook()
+    return tabulate([describe_entry(entry, playbook) for entry in read_list(run)], LIST_COLUMNS)
 
 
-def tabulate_entries(entries: QuerySet[ListEntry]) -> "pd.DataFrame":
+def describe_entry(entry: ListEntry, playbook: dict[str, str]) -> dict[str, Any]:
+    texts = [reason["text"] for reason in entry.reasons]
+    values = (
+        *(entry.run.week, entry.account_id, entry.rank, entry.account.name, entry.account.owner),
+        *(entry.risk, entry.value, entry.call_by, *[*texts, "", "", ""][:3]),
+        suggest_action(entry.reasons, playbook),
+    )
+    return dict(zip(LIST_COLUMNS, values, strict=True))
+
+
+def tabulate(rows: list[dict[str, Any]], columns: Sequence[str]) -> "pd.DataFrame":
     import pandas as pd  # Late, so that a web process loads it only for an export.
 
-    rows = entries.values(
-        *("account_id", "rank", "risk", "value", "call_by", "reasons", "action"),
-        week=F("run__week"),
-        name=F("account__name"),
-        owner=F("account__owner"),
-    )
-    spread = [
-        {
-            **dict.fromkeys(LIST_COLUMNS, ""),
-            **row,
-            **{f"reason_{n}": reason["text"] for n, reason in enumerate(row["reasons"], 1)},
-        }
-        for row in rows
-    ]
-    frame = pd.DataFrame(spread, columns=LIST_COLUMNS)
-    return frame.astype({"rank": "Int64", "risk": float, "value": float})
+    types = {"rank": "Int64", "risk": "float", "value": "float"}
+    frame = pd.DataFrame(rows, columns=columns)
+    return frame.astype({name: kind for name, kind in types.items() if name in columns})

@@ -8,6 +8,11 @@ function showToast(text) {
   toast.timer = setTimeout(() => (toast.textContent = ""), 8000);
 }
 
+// The cookie, not the page, has the token that is current after signing in again in another tab.
+function readCsrfToken() {
+  return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+}
+
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (menu !== except) menu.open = false;
@@ -54,7 +59,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  const token = readCsrfToken();
   if (!token || detail.verb === "get") return;
   detail.headers["X-CSRFToken"] = token;
   delete detail.parameters.csrfmiddlewaretoken;
