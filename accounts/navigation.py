@@ -1,3 +1,5 @@
 from accounts.views.access import Link
 
-LINKS: list[Link] = []
+LINKS = [
+    Link("Settings", "settings", "settings", "Manage", order=90),
+]

@@ -1,7 +1,7 @@
 from allauth.account import views as allauth
 from django.urls import path, re_path
 
-from accounts.views import sign_in
+from accounts.views import people, settings, sign_in
 
 # Only these of allauth's pages are served: there is no sign-up, and admins keep the addresses.
 sign_in_patterns = [
@@ -22,4 +22,12 @@ sign_in_patterns = [
 
 urlpatterns = [
     *sign_in_patterns,
+    path("settings/", settings.edit_settings, name="settings"),
+    path("settings/audit/", settings.show_audit_trail, name="audit_trail"),
+    path("settings/people/", people.show_people, name="people"),
+    path("settings/people/new/", people.edit_person, name="add_person"),
+    path("settings/people/<int:user_id>/", people.edit_person, name="person"),
+    path("settings/people/<int:user_id>/link/", people.give_password_link, name="password_link"),
+    path("settings/tokens/", people.show_tokens, name="tokens"),
+    path("settings/tokens/<int:token_id>/revoke/", people.revoke_token, name="revoke_token"),
 ]

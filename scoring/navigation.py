@@ -2,4 +2,6 @@ from accounts.views.access import Link
 
 LINKS = [
     Link("My calls", "calls", "phone", order=10),
+    Link("Accounts", "accounts", "building-2", order=20),
+    Link("Team", "team", "users", order=30),
 ]

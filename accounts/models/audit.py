@@ -10,7 +10,7 @@ class AuditEvent(models.Model):
 
     at = models.DateTimeField(default=timezone.now, db_index=True)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    action = models.CharField(max_length=64)
+    action = models.CharField(max_length=64, db_index=True)
     account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="+")
     detail = models.TextField(blank=True)
 

@@ -1,0 +1,93 @@
+"""Logins and API tokens."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.core.errors import Refused
+from accounts.models.team import Role, Token, User
+from accounts.services import tokens
+from accounts.services.audit import record_event
+from accounts.services.team import make_password_link, save_person
+from accounts.views.access import Request, allow
+
+
+class PersonForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["first_name", "last_name", "email", "username", "role", "is_active"]
+        labels = {"email": "E-mail", "is_active": "Can sign in"}
+        help_texts = {
+            "username": "",
+            "email": "For the Monday mail and password resets.",
+            "role": "Callers work their list. Managers also assign, correct and export. Leads also "
+            "see monitors and the holdout, and set the policy. Admins also manage data and logins.",
+            "is_active": "Switch this off when someone leaves. Their open calls go to the pool.",
+        }
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What will use it?", max_length=100)
+    scope = forms.ChoiceField(
+        label="What may it read?",
+        choices=Token.Scope.choices,
+        widget=forms.RadioSelect,
+        help_text="Choose listed accounts for anything that callers can see, such as a CRM. "
+        "Every score beside the list is enough to work out who is held out.",
+    )
+
+
+@allow(Role.ADMIN)
+def show_people(request: Request) -> HttpResponse:
+    people = User.objects.order_by("-is_active", "-role", "first_name", "username")
+    return render(request, "accounts/settings/people.html", {"people": people})
+
+
+@allow(Role.ADMIN)
+def edit_person(request: Request, user_id: int | None = None) -> HttpResponse:
+    person = get_object_or_404(User, pk=user_id) if user_id else None
+    form = PersonForm(request.POST or None, instance=person)
+    if form.is_valid():
+        try:
+            saved = save_person(form.save(commit=False), request.user)
+            if person is None:
+                return _show_link(request, saved)
+            messages.success(request, f"Saved {saved}.")
+            return redirect("home" if saved == request.user and not saved.is_admin else "people")
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, "accounts/settings/person.html", {"form": form, "person": person})
+
+
+@allow(Role.ADMIN)
+@require_POST
+def give_password_link(request: Request, user_id: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=user_id)
+    record_event(request.user, "Made a password link", person.username)
+    return _show_link(request, person)
+
+
+def _show_link(request: Request, person: User) -> HttpResponse:
+    context = {"person": person, "secret": request.build_absolute_uri(make_password_link(person))}
+    return render(request, "accounts/settings/password_link.html", context)
+
+
+@allow(Role.ADMIN)
+def show_tokens(request: Request) -> HttpResponse:
+    form, secret = TokenForm(request.POST or None), None
+    if form.is_valid():
+        form, secret = TokenForm(), tokens.create_token(user=request.user, **form.cleaned_data)
+    live = Token.objects.filter(revoked_at=None).select_related("created_by").order_by("-id")
+    context = {"form": form, "secret": secret, "tokens": live}
+    return render(request, "accounts/settings/tokens.html", context)
+
+
+@allow(Role.ADMIN)
+@require_POST
+def revoke_token(request: Request, token_id: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=token_id)
+    tokens.revoke_token(token, request.user)
+    messages.success(request, f"Revoked {token}. It stopped working at once.")
+    return redirect("tokens")

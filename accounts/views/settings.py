@@ -1,0 +1,86 @@
+"""The business settings, drawn from their schema, and the audit trail."""
+
+from typing import Any, get_args
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from accounts.core.errors import Refused
+from accounts.core.settings import Settings
+from accounts.models.audit import AuditEvent
+from accounts.models.team import Role
+from accounts.services.settings import change_settings
+from accounts.views.access import Request, allow
+
+# A setting named nowhere here is shown under the last heading.
+SECTIONS = {
+    "The list": ("capacity", "rank_by", "max_flagged_share", "save_rate", "call_cost"),
+    "Measurement": ("holdout_share", "rule", "retrain"),
+    "What counts as churn": ("horizon_days", "grace_days", "churn_date", "fixed_columns"),
+    "Your business and its files": ("timezone", "currency", "date_order", "decimal_mark", "encoding"),
+    "More": (),
+}
+EVENTS_A_PAGE = 100
+
+
+class SettingsForm(forms.Form):
+    """Every value is text here, as on the command line. The schema judges it."""
+
+    def __init__(self, *args: Any, settings: Settings) -> None:
+        super().__init__(*args)
+        for name, spec in Settings.model_fields.items():
+            value = getattr(settings, name)
+            options = [one for one in get_args(spec.annotation) if isinstance(one, str)]
+            self.fields[name] = forms.CharField(
+                label=name.replace("_", " ").capitalize(),
+                help_text=spec.description or "",
+                initial=", ".join(value) if isinstance(value, tuple) else str(value),
+                widget=forms.Select(choices=[(o, o or "Not set") for o in options]) if options else None,
+                required=False,
+                # So that only what this person changed is saved, whatever others did meanwhile.
+                show_hidden_initial=True,
+            )
+
+    def list_sections(self) -> list[tuple[str, list[forms.BoundField]]]:
+        placed = {name for names in SECTIONS.values() for name in names}
+        rest = tuple(name for name in self.fields if name not in placed)
+        return [
+            (title, [self[name] for name in names or rest if name in self.fields])
+            for title, names in SECTIONS.items()
+        ]
+
+
+@allow(Role.LEAD)
+def edit_settings(request: Request) -> HttpResponse:
+    form = SettingsForm(request.POST or None, settings=request.business)
+    if form.is_valid():
+        try:
+            changes = {name: form.cleaned_data[name] for name in form.changed_data}
+            change_settings(changes, request.user)
+            messages.success(request, "Saved. Lists that are already released stay as they are.")
+            return redirect("settings")
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    history = AuditEvent.objects.filter(action="Changed settings").select_related("user")
+    context = {"form": form, "history": history.order_by("-id")[:10]}
+    return render(request, "accounts/settings/business.html", context)
+
+
+@allow(Role.LEAD)
+def show_audit_trail(request: Request) -> HttpResponse:
+    """Paged by id, since counting years of events would be the slowest part of the page."""
+    events = AuditEvent.objects.select_related("user", "account").order_by("-id")
+    before = request.GET.get("before", "")
+    if before.isdecimal() and len(before) < 18:
+        events = events.filter(id__lt=before)
+    if text := request.GET.get("q", "").replace("\0", "").strip():
+        fields = ("action", "detail", "user__username", "user__last_name", "account__name")
+        found = Q(*[(f"{field}__icontains", text) for field in fields], _connector=Q.OR)
+        events = events.filter(found | Q(account=text))
+    page = list(events[: EVENTS_A_PAGE + 1])
+    older = page[EVENTS_A_PAGE - 1].pk if len(page) > EVENTS_A_PAGE else None
+    context = {"events": page[:EVENTS_A_PAGE], "older": older, "q": text}
+    return render(request, "accounts/settings/audit.html", context)
