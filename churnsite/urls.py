@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path
 
 from churnsite.views import shell
@@ -8,3 +9,5 @@ urlpatterns = [
     path("", include("scoring.urls")),
     path("", include("monitoring.urls")),
 ]
+if settings.DEMO:
+    urlpatterns.insert(0, path("", include("churnsite.demo.urls")))

@@ -36,6 +36,7 @@ def describe_shell(request: HttpRequest) -> dict[str, Any]:
     return {
         "navigation": list_links,
         "demo": settings.DEMO,
+        "roles": list(Role),
         "mail_configured": settings.MAIL_CONFIGURED,
     }
 

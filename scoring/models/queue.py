@@ -30,7 +30,7 @@ class ListEntry(models.Model):
     renews_on = models.DateField(null=True)
     call_by = models.DateField()
     reasons = models.JSONField(default=list)
-    usage = models.JSONField(default=list, help_text="Weekly totals before the list, oldest first")
+    usage = models.JSONField(null=True, help_text="Weekly totals before the list, oldest first")
     ends = models.DateField(help_text="The Monday on which its episode is over")
 
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -48,6 +48,7 @@ class ListEntry(models.Model):
     class Meta:
         ordering = ["run", "rank"]
         constraints = [models.UniqueConstraint(fields=["run", "account"], name="listed_once")]
+        indexes = [models.Index(fields=["run"], condition=models.Q(usage__isnull=True), name="lacks_usage")]
 
     def __str__(self) -> str:
         return f"{self.rank}. {self.account_id}"

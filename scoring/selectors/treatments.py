@@ -31,3 +31,9 @@ def read_breaches() -> QuerySet[Treatment]:
         account=OuterRef("account"), arm=HoldoutAssignment.Arm.HOLDOUT
     )
     return read_calls().filter(Exists(held_out), inbound=False)
+
+
+def read_holdout(day: date) -> QuerySet[HoldoutAssignment]:
+    """The episodes that are held out on `day`, newest first. For leads only."""
+    held_out = read_episodes(day).filter(arm=HoldoutAssignment.Arm.HOLDOUT)
+    return held_out.select_related("account", "run").order_by("-run__week", "account__name", "id")

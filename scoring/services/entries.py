@@ -11,8 +11,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from accounts.core.calendar import WEEK, find_monday
 from scoring.models.queue import ListEntry
 from scoring.models.treatments import Treatment
+from scoring.selectors.activity import read_usage
 from scoring.selectors.queue import read_current_week
 from scoring.selectors.treatments import read_calls
+
+WEEKS_OF_USAGE = 12
 
 
 def pair_calls(calls: QuerySet[Treatment]) -> None:
@@ -36,11 +39,11 @@ def _agree(ours: str, theirs: str) -> bool:
     return not theirs or (ours == Treatment.Result.REACHED) == (theirs == Treatment.Result.REACHED)
 
 
-def attach_calls(since: date) -> None:
-    """Give calls made from `since` on that answer no entry to the one that was open that day."""
+def attach_calls(calls: QuerySet[Treatment]) -> None:
+    """Give each of `calls` that answers no entry to the one that was open on its day."""
     day = OuterRef("called_on")
     entry = ListEntry.objects.filter(account=OuterRef("account"), run__week__lte=day, closes__gt=day)
-    loose = Treatment.objects.filter(Exists(entry), entry=None, called_on__gte=since)
+    loose = calls.filter(Exists(entry), entry=None)
     accounts = set(loose.values_list("account", flat=True))
     loose.update(entry=Subquery(entry.order_by("-run__week").values("id")[:1]))
     summarise_accounts(accounts)
@@ -75,3 +78,14 @@ def summarise_entries(entries: QuerySet[ListEntry]) -> None:
     for (state, follow_up, closes), ids in alike.items():
         changed = ListEntry.objects.filter(id__in=ids)
         changed.update(state=state, follow_up_on=follow_up, closes=closes)
+
+
+def fill_usage(entries: QuerySet[ListEntry]) -> None:
+    """Store each entry's sparkline, so that the list reads no file."""
+    rows = entries.order_by("run__week").values_list("run__week", "id", "account")
+    for week, group in groupby(list(rows), key=lambda row: row[0]):
+        accounts = {pk: account_id for _, pk, account_id in group}
+        usage = read_usage(list(accounts.values()), week, WEEKS_OF_USAGE)
+        with transaction.atomic():
+            for pk, account_id in accounts.items():
+                ListEntry.objects.filter(pk=pk).update(usage=usage.get(account_id, []))

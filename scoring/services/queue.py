@@ -20,9 +20,9 @@ from scoring.selectors.queue import DO_NOT_CALL, find_open_entry, read_released_
 from scoring.selectors.treatments import read_episodes
 from scoring.services.assignment import choose_assignees
 from scoring.services.holdout import warn_if_held_out
-from scoring.services.entries import attach_calls
+from scoring.services.entries import attach_calls, fill_usage
+from scoring.models.treatments import Treatment
 
-LIST_WEEKS_OF_USAGE = 12
 
 
 def open_list(run: Run) -> None:
@@ -37,7 +37,8 @@ def open_list(run: Run) -> None:
     entries = [*_draft_must_calls(run), *measured]
     for entry, person in zip(entries, choose_assignees(run, entries, run.week), strict=True):
         entry.assignee = person
-    _save_entries(run, entries)
+    ListEntry.objects.bulk_create(entries)
+    attach_calls(Treatment.objects.filter(called_on__gte=run.week))
 
 
 def add_account(
@@ -59,7 +60,8 @@ def add_account(
         entry = _draft_unmeasured(run, account, score, ListEntry.Kind.ADDED, reason)
         entry.assignee = assignee
         entry.call_by = max(entry.call_by, timezone.localdate())
-        _save_entries(run, [entry])
+        entry.save()
+        fill_usage(ListEntry.objects.filter(pk=entry.pk))
         Snooze.objects.filter(account=account).delete()
         record_event(by, "Added an account by hand", reason, account.pk)
     return entry
@@ -112,9 +114,3 @@ def _draft_entry(
     return entry
 
 
-def _save_entries(run: Run, entries: list[ListEntry]) -> None:
-    usage = read_usage([entry.account_id for entry in entries], run.week, LIST_WEEKS_OF_USAGE)
-    for entry in entries:
-        entry.usage = usage.get(entry.account_id, [])
-    ListEntry.objects.bulk_create(entries)
-    attach_calls(since=run.week)

@@ -1,6 +1,12 @@
 """The Team pages: load and progress, reassignment, absence, and the lists beside the model's."""
 
+from datetime import date
+
 from django.contrib import messages
+from django.utils import timezone
+from accounts.core.calendar import WEEK
+from accounts.services.audit import record_event
+from scoring.selectors.treatments import read_breaches, read_holdout
 from django.core.paginator import Paginator
 from django.db.models import Sum
 from django.http import HttpResponse
@@ -109,3 +115,12 @@ def edit_playbook(request: Request) -> HttpResponse:
         return redirect("playbook")
     wrong = WrongReason.objects.select_related("entry__account", "user").order_by("-id")[:25]
     return render(request, "scoring/team/playbook.html", {"form": form, "wrong_reasons": wrong})
+
+
+@allow(Role.LEAD)
+def show_holdout(request: Request) -> HttpResponse:
+    page = Paginator(read_holdout(read_current_week() or date.min), PAGE_SIZE).get_page(request.GET.get("page"))
+    record_event(request.user, "Listed the holdout")
+    recent = read_breaches().filter(called_on__gte=timezone.localdate() - WEEK * 13)
+    breaches = recent.select_related("account", "caller").order_by("-called_at")[:PAGE_SIZE]
+    return render(request, "scoring/team/holdout.html", {"page": page, "breaches": breaches})

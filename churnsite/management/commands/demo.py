@@ -1,0 +1,61 @@
+import os
+import sys
+import webbrowser
+from datetime import UTC, datetime
+from threading import Thread
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser
+from filelock import FileLock, Timeout
+
+from accounts.core.calendar import find_monday
+from accounts.core.errors import Refused
+from accounts.management.base import CallsheetCommand
+from churnsite.demo.home import clear_home, is_built, make_stamp, mark_home
+from churnsite.serving import serve
+
+
+class Command(CallsheetCommand):
+    help = "Build a simulated company in a home of its own, with past lists and calls, and serve it."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--accounts", type=int, default=3000, help="the company's size")
+        parser.add_argument("--weeks", type=int, default=26, help="how many past lists it has")
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        """An outdated home is cleared before its database is opened."""
+        if not settings.DEMO:
+            raise CommandError("Start the demo with `callsheet demo`, which gives it its own home.")
+        self.monday = find_monday(datetime.now(UTC).date())
+        self.stamp = f"{make_stamp(self.monday)} {options['accounts']} {options['weeks']}"
+        try:
+            with FileLock(settings.HOME / "demo.lock", timeout=0):
+                if not 0 <= options["weeks"] <= 260:
+                    raise Refused("--weeks must be from 0 to 260.")
+                if not is_built(settings.HOME, self.stamp):
+                    clear_home(settings.HOME)
+                return super().execute(*args, **options)
+        except Timeout:
+            sys.exit("The demo is already running. Use that one, or stop it first.")
+        except Refused as refusal:
+            sys.exit(str(refusal))
+
+    def handle(self, *args: Any, port: int, accounts: int, weeks: int, **options: Any) -> None:
+        if not is_built(settings.HOME, self.stamp):
+            from churnsite.demo.company import build_company  # Late: a second start needs none of it.
+
+            with self.show_progress() as progress:
+                build_company(self.monday, accounts, weeks, progress)
+            mark_home(settings.HOME, self.stamp)
+        self.tell("The company, its customers and its team are all simulated.")
+        serve("127.0.0.1", port, say=self.announce)
+
+    def announce(self, line: str) -> None:
+        self.stdout.write(line)
+        address = next((word for word in line.split() if word.startswith("http://")), None)
+        # Without a desktop, Python would start a text browser in this terminal.
+        has_desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+        if address and has_desktop and self.stdout.isatty():
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -1,0 +1,72 @@
+"""What the Account page shows of one account."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from accounts.models.account import Account
+from scoring.core.activity.reading import read_digest, spread_weeks
+from scoring.models.runs import Run
+from scoring.selectors.queue import read_released_runs
+from scoring.selectors.treatments import read_calls
+
+WEEKS_SHOWN = 26
+MOST_CALLS = 40
+MOST_MOVES = 6
+
+
+def locate_digest() -> Path:
+    return settings.HOME / "activity" / "accounts.parquet"
+
+
+def read_activity(account_id: str) -> dict[str, Any]:
+    return read_digest(locate_digest(), [account_id]).get(account_id, {})
+
+
+def read_usage(account_ids: Sequence[str], until: date, weeks: int) -> dict[str, list[float]]:
+    rows = read_digest(locate_digest(), account_ids, "weeks", "first_week", "last_week")
+    return {key: [total for _, total in spread_weeks(row, until, weeks)] for key, row in rows.items()}
+
+
+def read_risks(account: Account) -> list[tuple[date, float]]:
+    """Its stored risk in each of the latest released weeks, oldest first."""
+    scores = account.predictions.filter(run__status=Run.Status.RELEASED, risk__isnull=False)
+    rows = scores.order_by("-run__week").values_list("run__week", "risk")[:WEEKS_SHOWN]
+    return [(week, risk or 0) for week, risk in rows][::-1]
+
+
+def read_timeline(account: Account, activity: dict[str, Any]) -> list[dict[str, Any]]:
+    """Tickets, notes, payments, orders and calls together, newest first."""
+
+    def place(wall_clock: datetime | None) -> datetime | None:
+        return wall_clock and timezone.make_aware(wall_clock)
+
+    events = [
+        {**event, "happened_at": place(event["happened_at"]), "closed_at": place(event["closed_at"])}
+        for event in activity.get("events") or []
+    ]
+    calls = read_calls().filter(account=account).select_related("caller", "logged_by")
+    events += [
+        {"kind": "call", "happened_at": call.called_at, "call": call}
+        for call in calls.order_by("-called_at")[:MOST_CALLS]
+    ]
+    return sorted(events, key=lambda event: event["happened_at"], reverse=True)
+
+
+def read_moves(account_id: str) -> list[tuple[str, float, float]] | None:
+    """The counts that changed most between the last two lists: label, before and after.
+
+    None unless the account was scored in both.
+    """
+    # Late, as these bring pandas with them.
+    from scoring.core.moves import find_moves
+    from scoring.selectors.snapshots import read_snapshot
+
+    rows = [read_snapshot(run, account_id) for run in read_released_runs()[:2]]
+    if len(rows) < 2 or any(row.empty for row in rows):
+        return None
+    return find_moves(rows[1].iloc[0].to_dict(), rows[0].iloc[0].to_dict())[:MOST_MOVES]
