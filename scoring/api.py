@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern
+from django.urls import URLPattern, path
+from django.views.generic import RedirectView
 from ninja import Field, NinjaAPI, Query, Schema, Swagger
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
@@ -111,7 +112,7 @@ def get_list(request: HttpRequest, week: date | None = None) -> dict[str, Any]:
     playbook = read_playbook()
     calls = [
         vars(entry)
-        | {"name": entry.account.name, "owner": entry.account.owner}
+        | {"name": str(entry.account), "owner": entry.account.owner}
         | {"reasons": [reason["text"] for reason in entry.reasons]}
         | {"action": suggest_action(entry.reasons, playbook)}
         for entry in read_list(run)
@@ -128,8 +129,9 @@ def _send(content: dict[str, Any]) -> HttpResponse:
 def list_routes() -> tuple[list[Any], str, str]:
     """The API's URLs. Its routes take a token instead of a login; its pages keep the login."""
     patterns, app, namespace = api.urls
-    routes = [one for one in patterns if isinstance(one, URLPattern)]
+    routes = [one for one in patterns if isinstance(one, URLPattern) and one.name != "api-root"]
     for route in routes:
         if not hasattr(route.callback, "role"):
             login_not_required(route.callback)
-    return patterns, app, namespace
+    root = path("", RedirectView.as_view(pattern_name="api:openapi-view"), name="api-root")
+    return [*routes, root], app, namespace

@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
                 ('is_active', models.BooleanField(default=True, help_text='Designates whether this user should be treated as active. Unselect this instead of deleting accounts.', verbose_name='active')),
                 ('date_joined', models.DateTimeField(default=django.utils.timezone.now, verbose_name='date joined')),
                 ('role', models.PositiveSmallIntegerField(choices=[(1, 'Caller'), (2, 'Manager'), (3, 'Lead'), (4, 'Admin')], default=1)),
-                ('capacity', models.PositiveIntegerField(blank=True, help_text='Blank: an equal share for a caller, and only their own accounts for others.', null=True, verbose_name='calls a week')),
+                ('capacity', models.PositiveIntegerField(blank=True, help_text='Blank: no limit. Managers, leads and admins then get only accounts they own.', null=True, verbose_name='calls a week')),
                 ('owner_names', models.TextField(blank=True, help_text='How the CRM names this person as an owner or caller, one spelling a line. Their name, username and e-mail address already match.', verbose_name='also known as')),
                 ('away_from', models.DateField(blank=True, null=True)),
                 ('away_until', models.DateField(blank=True, help_text='The last day away.', null=True)),
@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ('action', models.CharField(max_length=64)),
+                ('action', models.CharField(db_index=True, max_length=64)),
                 ('detail', models.TextField(blank=True)),
                 ('account', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.account')),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),

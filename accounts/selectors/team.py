@@ -39,7 +39,7 @@ class Rota:
     def find_worker(self, person: User) -> User | None:
         """The person, their cover while they are away, or None for the pool."""
         present = {one.pk: one for one in self.people if not one.is_away(self.day)}
-        return present.get(person.pk) or present.get(person.cover_id)
+        return present.get(person.pk) or present.get(person.cover_id or 0)
 
     def list_desk(self, person: User) -> list[int]:
         """The ids of those whose calls `person` sees as their own."""

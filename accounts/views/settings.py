@@ -20,7 +20,13 @@ SECTIONS = {
     "The list": ("capacity", "rank_by", "max_flagged_share", "save_rate", "call_cost"),
     "Measurement": ("holdout_share", "rule", "retrain"),
     "What counts as churn": ("horizon_days", "grace_days", "churn_date", "fixed_columns"),
-    "Your business and its files": ("timezone", "currency", "date_order", "decimal_mark", "encoding"),
+    "Your business and its files": (
+        "timezone",
+        "currency",
+        "date_order",
+        "decimal_mark",
+        "encoding",
+    ),
     "More": (),
 }
 EVENTS_A_PAGE = 100
@@ -38,7 +44,9 @@ class SettingsForm(forms.Form):
                 label=name.replace("_", " ").capitalize(),
                 help_text=spec.description or "",
                 initial=", ".join(value) if isinstance(value, tuple) else str(value),
-                widget=forms.Select(choices=[(o, o or "Not set") for o in options]) if options else None,
+                widget=forms.Select(choices=[(o, o or "Not set") for o in options])
+                if options
+                else None,
                 required=False,
                 # So that only what this person changed is saved, whatever others did meanwhile.
                 show_hidden_initial=True,

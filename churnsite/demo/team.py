@@ -19,9 +19,19 @@ OTHERS = {"Noor Haddad": Role.MANAGER, "Elena Brandt": Role.LEAD, "Sam Achebe": 
 CALLS_A_WEEK = 24
 RESULTS = {Result.REACHED: 68, Result.VOICEMAIL: 19, Result.NO_ANSWER: 12, Result.WRONG_NUMBER: 1}
 NOTES = {
-    Stance.STAYING: ("Happy overall. A quiet month on their side.", "New admin; sent the set-up guide.", ""),
-    Stance.UNDECIDED: ("Reviewing their tools this quarter.", "Wants reporting fixed before renewal."),
-    Stance.LEAVING: ("Budget is cut, and they will use a spreadsheet.", "Trialling another vendor."),
+    Stance.STAYING: (
+        "Happy overall. A quiet month on their side.",
+        "New admin; sent the set-up guide.",
+        "",
+    ),
+    Stance.UNDECIDED: (
+        "Reviewing their tools this quarter.",
+        "Wants reporting fixed before renewal.",
+    ),
+    Stance.LEAVING: (
+        "Budget is cut, and they will use a spreadsheet.",
+        "Trialling another vendor.",
+    ),
 }
 OFFERS = ("a training session", "a plan review", "")
 
@@ -37,7 +47,7 @@ def hire_team() -> None:
 
 @transaction.atomic
 def work_week(run: Run, dice: Random, share: float) -> list[str]:
-    """Log calls for about `share` of the open entries, and return the accounts that were reached."""
+    """Log calls for about `share` of the open entries, and return the accounts reached."""
     callers = list(User.objects.filter(role=Role.CALLER).values_list("id", flat=True))
     still_open = ListEntry.objects.filter(closes__gt=run.week)
     due = still_open.exclude(state=ListEntry.State.REACHED, follow_up_on=None).order_by("id")

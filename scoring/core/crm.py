@@ -6,8 +6,8 @@ import re
 RESULTS = {
     "wrong_number": r"(wrong|bad|invalid) (number|phone)|disconnected|not in service",
     "voicemail": r"voice ?mail|\b(vm|lvm|lm)\b|left (a |live )?message|answering machine",
-    "no_answer": r"\b(no|not|never|didn'?t|couldn'?t|un) ?(answer|reach|connect|contact|respon|avail"
-    r"|pick|success)|busy|missed|failed|attempted|no show|gatekeeper",
+    "no_answer": r"\b(no|not|never|didn'?t|couldn'?t|un) ?(answer|reach|connect|contact"
+    r"|respon|avail|pick|success)|busy|missed|failed|attempted|no show|gatekeeper",
     "reached": r"reached|connected|answered|spoke|talked|completed|conversation|meeting|success",
 }
 

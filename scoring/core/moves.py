@@ -9,11 +9,15 @@ from typing import Any
 from scoring.core.features import describe_feature, find_feature
 
 # Clocks move every week, and ratios mean little out of their sentence. Counts are left.
-COUNT = re.compile(r"(?P<subject>.+)_(?:7|28|30|60|90)d|(?P<whole>seats|mrr|.*open.*tickets|tickets_open)")
+COUNT = re.compile(
+    r"(?P<subject>.+)_(?:7|28|30|60|90)d|(?P<whole>seats|mrr|.*open.*tickets|tickets_open)"
+)
 NOT_FEATURES = ("week", "account_id", "value", "renews_on", "score", "risk")
 
 
-def find_moves(before: Mapping[Any, Any], after: Mapping[Any, Any]) -> list[tuple[str, float, float]]:
+def find_moves(
+    before: Mapping[Any, Any], after: Mapping[Any, Any]
+) -> list[tuple[str, float, float]]:
     """Label, old value and new value: the most surprising first, and one for each subject."""
     is_own_table = sum(bool(find_feature(name)) for name in after) < len(after) / 4
     best: dict[str, tuple[float, str]] = {}

@@ -123,8 +123,7 @@ class Migration(migrations.Migration):
                 ('renews_on', models.DateField(null=True)),
                 ('call_by', models.DateField()),
                 ('reasons', models.JSONField(default=list)),
-                ('action', models.TextField(blank=True)),
-                ('usage', models.JSONField(default=list, help_text='Weekly totals before the list, oldest first')),
+                ('usage', models.JSONField(help_text='Weekly totals before the list, oldest first', null=True)),
                 ('ends', models.DateField(help_text='The Monday on which its episode is over')),
                 ('was_pooled', models.BooleanField(default=False)),
                 ('opened_at', models.DateTimeField(null=True)),
@@ -190,6 +189,7 @@ class Migration(migrations.Migration):
                 ('note', models.TextField(blank=True, max_length=5000)),
                 ('follow_up_on', models.DateField(blank=True, null=True, verbose_name='follow up on')),
                 ('breach_reason', models.TextField(blank=True, max_length=1000)),
+                ('took_entry', models.BooleanField(default=False, help_text='Out of the pool, for its caller')),
                 ('imported', models.BooleanField(default=False)),
                 ('logged_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('undone_at', models.DateTimeField(null=True)),
@@ -212,6 +212,18 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['id'],
             },
+        ),
+        migrations.CreateModel(
+            name='Trouble',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('notice', 'Gave notice'), ('cancelled', 'Cancelled'), ('failed_payment', 'Payment failed')], max_length=16)),
+                ('since', models.DateField(null=True)),
+                ('ends', models.DateField(help_text='When a notice takes effect', null=True)),
+                ('amount', models.FloatField(help_text='Annual value, or the payment that failed', null=True)),
+                ('currency', models.TextField(blank=True)),
+                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='troubles', to='accounts.account')),
+            ],
         ),
         migrations.CreateModel(
             name='WrongReason',
@@ -239,6 +251,10 @@ class Migration(migrations.Migration):
             model_name='mondaymail',
             constraint=models.UniqueConstraint(fields=('run', 'user'), name='one_mail_a_week'),
         ),
+        migrations.AddIndex(
+            model_name='listentry',
+            index=models.Index(condition=models.Q(('usage__isnull', True)), fields=['run'], name='lacks_usage'),
+        ),
         migrations.AddConstraint(
             model_name='listentry',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='listed_once'),
@@ -246,6 +262,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='holdoutassignment',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='one_draw_a_week'),
+        ),
+        migrations.AddIndex(
+            model_name='trouble',
+            index=models.Index(fields=['kind', 'since'], name='scoring_tro_kind_a8b7ea_idx'),
         ),
         migrations.AddConstraint(
             model_name='wrongreason',

@@ -48,7 +48,9 @@ class ListEntry(models.Model):
     class Meta:
         ordering = ["run", "rank"]
         constraints = [models.UniqueConstraint(fields=["run", "account"], name="listed_once")]
-        indexes = [models.Index(fields=["run"], condition=models.Q(usage__isnull=True), name="lacks_usage")]
+        indexes = [
+            models.Index(fields=["run"], condition=models.Q(usage__isnull=True), name="lacks_usage")
+        ]
 
     def __str__(self) -> str:
         return f"{self.rank}. {self.account_id}"

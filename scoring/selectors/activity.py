@@ -29,7 +29,9 @@ def read_activity(account_id: str) -> dict[str, Any]:
 
 def read_usage(account_ids: Sequence[str], until: date, weeks: int) -> dict[str, list[float]]:
     rows = read_digest(locate_digest(), account_ids, "weeks", "first_week", "last_week")
-    return {key: [total for _, total in spread_weeks(row, until, weeks)] for key, row in rows.items()}
+    return {
+        key: [total for _, total in spread_weeks(row, until, weeks)] for key, row in rows.items()
+    }
 
 
 def read_risks(account: Account) -> list[tuple[date, float]]:
@@ -46,7 +48,11 @@ def read_timeline(account: Account, activity: dict[str, Any]) -> list[dict[str, 
         return wall_clock and timezone.make_aware(wall_clock)
 
     events = [
-        {**event, "happened_at": place(event["happened_at"]), "closed_at": place(event["closed_at"])}
+        {
+            **event,
+            "happened_at": place(event["happened_at"]),
+            "closed_at": place(event["closed_at"]),
+        }
         for event in activity.get("events") or []
     ]
     calls = read_calls().filter(account=account).select_related("caller", "logged_by")
@@ -66,7 +72,8 @@ def read_moves(account_id: str) -> list[tuple[str, float, float]] | None:
     from scoring.core.moves import find_moves
     from scoring.selectors.snapshots import read_snapshot
 
-    rows = [read_snapshot(run, account_id) for run in read_released_runs()[:2]]
-    if len(rows) < 2 or any(row.empty for row in rows):
+    runs = read_released_runs()[:2]
+    rows = [read_snapshot(run, account_id) for run in runs] if len(runs) == 2 else []
+    if not rows or any(row.empty for row in rows):
         return None
     return find_moves(rows[1].iloc[0].to_dict(), rows[0].iloc[0].to_dict())[:MOST_MOVES]

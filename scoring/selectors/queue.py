@@ -84,7 +84,7 @@ def read_list_frame(run: Run) -> "pd.DataFrame":
 def describe_entry(entry: ListEntry, playbook: dict[str, str]) -> dict[str, Any]:
     texts = [reason["text"] for reason in entry.reasons]
     values = (
-        *(entry.run.week, entry.account_id, entry.rank, entry.account.name, entry.account.owner),
+        *(entry.run.week, entry.account_id, entry.rank, str(entry.account), entry.account.owner),
         *(entry.risk, entry.value, entry.call_by, *[*texts, "", "", ""][:3]),
         suggest_action(entry.reasons, playbook),
     )

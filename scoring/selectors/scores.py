@@ -17,7 +17,9 @@ from scoring.selectors.visible import read_listed
 def _select_scores(scope: str) -> QuerySet[Prediction, Any]:
     scores = Prediction.objects.filter(run=Subquery(read_released_runs().values("id")[:1]))
     if scope != Token.Scope.ALL:
-        entries = read_listed().filter(account=OuterRef("account"), closes__gt=OuterRef("run__week"))
+        entries = read_listed().filter(
+            account=OuterRef("account"), closes__gt=OuterRef("run__week")
+        )
         scores = scores.filter(Exists(entries))
     return scores.values_list(
         *("account", Cast("run__week", TextField()), "run__snapshot__model__version"),

@@ -1,22 +1,18 @@
 """The rows of My calls: which entries belong on each tab, in what order, and how far along."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from django.db import models
-from django.db.models import Case, Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Sum, When
-from django.utils import timezone
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, When
 
 from accounts.models.team import User
 from accounts.selectors.team import Rota
 from scoring.models.activity import Trouble
 from scoring.models.queue import ListEntry
 from scoring.models.runs import Run
-from scoring.selectors.treatments import read_calls
 from scoring.selectors.visible import match_pool, read_visible_entries
-
 
 
 class Status(models.IntegerChoices):
@@ -94,5 +90,3 @@ class Worklist:
             pool=Count("id", filter=pool),
             follow_ups=Count("id", filter=follow_ups),
         )
-
-

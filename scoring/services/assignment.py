@@ -25,7 +25,9 @@ def choose_assignees(run: Run, entries: Sequence[ListEntry], day: date) -> list[
 
     def find_owner(entry: ListEntry) -> int | None:
         owner = names.get(fold_name(entry.account.owner))
-        return next((pk for pk in (owner.pk, owner.cover_id) if pk in here), None) if owner else None
+        return (
+            next((pk for pk in (owner.pk, owner.cover_id) if pk in here), None) if owner else None
+        )
 
     others = run.entries.exclude(id__in=[entry.pk for entry in entries if entry.pk])
     given = assign_calls(

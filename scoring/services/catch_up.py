@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from datetime import date
-from itertools import groupby
 from typing import Any
 
 from django.db import transaction
@@ -47,8 +46,12 @@ def _rebuild(store: Store, settings: Settings, today: date) -> None:
     draft.replace(locate_digest())
     for name in ("since", "ends"):
         troubles[name] = troubles[name].dt.date
-    troubles = troubles.assign(currency=store.currency(settings), amount=troubles["amount"].round(2))
-    troubles = troubles[troubles["account_id"].isin(set(Account.objects.values_list("id", flat=True)))]
+    troubles = troubles.assign(
+        currency=store.currency(settings), amount=troubles["amount"].round(2)
+    )
+    troubles = troubles[
+        troubles["account_id"].isin(set(Account.objects.values_list("id", flat=True)))
+    ]
     cells = troubles[list(TROUBLE_FIELDS)].astype(object)
     _replace_troubles(cells.where(cells.notna(), None).itertuples(index=False, name=None))
 

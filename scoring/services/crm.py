@@ -1,6 +1,5 @@
 """Calls that were logged in a CRM, kept in step with the imported `calls` table."""
 
-from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -51,7 +50,11 @@ def _read_calls(known: set[str]) -> tuple[set[str], list[Treatment]]:
     with open_tables(read_store(), settings, convert_money=False) as engine:
         rows = engine.fetch(SQL / "crm_calls.sql").sort_values("account_id")
     rows = rows[rows["account_id"].isin(set(Account.objects.values_list("id", flat=True)))]
-    zone, people, judge = ZoneInfo(settings.timezone), index_names(list(read_team())), cache(read_result)
+    zone, people, judge = (
+        ZoneInfo(settings.timezone),
+        index_names(list(read_team())),
+        cache(read_result),
+    )
     new = [
         Treatment(
             key=row["key"],

@@ -37,7 +37,9 @@ def wake_account(account: Account, user: User) -> None:
 @transaction.atomic
 def bar_account(account: Account, reason: str, user: User) -> None:
     """Mark an account do-not-call. No import clears this."""
-    if Account.objects.filter(pk=account.pk, do_not_call_asked=False).update(do_not_call_asked=True):
+    if Account.objects.filter(pk=account.pk, do_not_call_asked=False).update(
+        do_not_call_asked=True
+    ):
         record_event(user, BARRED, reason, account.pk)
 
 
@@ -48,7 +50,9 @@ def unbar_account(account: Account, user: User) -> None:
     barred = AuditEvent.objects.filter(account=account, action=BARRED).last()
     if not user.is_manager and barred and barred.user_id != user.pk:
         raise Refused("Only a manager, or whoever marked it, can lift a do-not-call.")
-    if Account.objects.filter(pk=account.pk, do_not_call_asked=True).update(do_not_call_asked=False):
+    if Account.objects.filter(pk=account.pk, do_not_call_asked=True).update(
+        do_not_call_asked=False
+    ):
         record_event(user, "Lifted do-not-call", account_id=account.pk)
 
 
@@ -56,7 +60,9 @@ def unbar_account(account: Account, user: User) -> None:
 def set_must_call(account: Account, reason: str, user: User) -> None:
     """A blank reason makes the account an ordinary one again."""
     if reason:
-        MustCall.objects.update_or_create(account=account, defaults={"reason": reason, "user": user})
+        MustCall.objects.update_or_create(
+            account=account, defaults={"reason": reason, "user": user}
+        )
         record_event(user, "Marked must-call", reason, account.pk)
     elif MustCall.objects.filter(account=account).delete()[0]:
         record_event(user, "Lifted must-call", account_id=account.pk)
@@ -82,7 +88,9 @@ def mark_reason(entry: ListEntry, position: int, is_wrong: bool, user: User) -> 
     if not is_wrong:
         if entry.wrong_reasons.filter(position=position).delete()[0]:
             record_event(user, "Restored a reason", text, entry.account_id)
-    elif WrongReason.objects.get_or_create(entry=entry, position=position, defaults={"user": user})[1]:
+    elif WrongReason.objects.get_or_create(entry=entry, position=position, defaults={"user": user})[
+        1
+    ]:
         record_event(user, "Marked a reason wrong", text, entry.account_id)
 
 
@@ -102,5 +110,7 @@ def change_playbook(actions: Mapping[str, str], user: User) -> None:
 
 def open_entry(entry: ListEntry, user: User) -> None:
     """Show colleagues, for the next minute, that `user` is on this entry."""
-    ListEntry.objects.filter(opened_by=user).exclude(pk=entry.pk).update(opened_by=None, opened_at=None)
+    ListEntry.objects.filter(opened_by=user).exclude(pk=entry.pk).update(
+        opened_by=None, opened_at=None
+    )
     ListEntry.objects.filter(pk=entry.pk).update(opened_by=user, opened_at=timezone.now())

@@ -42,7 +42,9 @@ def _agree(ours: str, theirs: str) -> bool:
 def attach_calls(calls: QuerySet[Treatment]) -> None:
     """Give each of `calls` that answers no entry to the one that was open on its day."""
     day = OuterRef("called_on")
-    entry = ListEntry.objects.filter(account=OuterRef("account"), run__week__lte=day, closes__gt=day)
+    entry = ListEntry.objects.filter(
+        account=OuterRef("account"), run__week__lte=day, closes__gt=day
+    )
     loose = calls.filter(Exists(entry), entry=None)
     accounts = set(loose.values_list("account", flat=True))
     loose.update(entry=Subquery(entry.order_by("-run__week").values("id")[:1]))
@@ -63,8 +65,10 @@ def summarise_entries(entries: QuerySet[ListEntry]) -> None:
     rows = calls.values_list("entry", "result", "follow_up_on")
     by_entry = {pk: list(group) for pk, group in groupby(rows, key=lambda row: row[0])}
     alike = defaultdict(list)
-    for pk, ends, *was in entries.values_list("id", "ends", "state", "follow_up_on", "closes"):
-        state, follow_up, closes = ListEntry.State.NEW, None, was[2]
+    for pk, ends, closes, *rest in entries.values_list(
+        "id", "ends", "closes", "state", "follow_up_on"
+    ):
+        was, state, follow_up = [*rest, closes], ListEntry.State.NEW, None
         for _, result, promised in by_entry.get(pk, []):
             if result in (Treatment.Result.REACHED, ""):  # A CRM may log only that they spoke.
                 state, follow_up = ListEntry.State.REACHED, None
@@ -72,7 +76,9 @@ def summarise_entries(entries: QuerySet[ListEntry]) -> None:
                 state = ListEntry.State.TRIED
             follow_up = promised or follow_up
         if closes > week:  # A closed entry never reopens: its account may since be held out.
-            closes = max(ends, week + WEEK, find_monday(follow_up) + WEEK * 2 if follow_up else ends)
+            closes = max(
+                ends, week + WEEK, find_monday(follow_up) + WEEK * 2 if follow_up else ends
+            )
         if [state, follow_up, closes] != was:
             alike[state, follow_up, closes].append(pk)
     for (state, follow_up, closes), ids in alike.items():

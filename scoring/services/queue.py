@@ -15,14 +15,12 @@ from accounts.services.audit import record_event
 from scoring.models.activity import Trouble
 from scoring.models.queue import ListEntry, MustCall, Snooze
 from scoring.models.runs import HoldoutAssignment, Prediction, Run
-from scoring.selectors.activity import read_usage
+from scoring.models.treatments import Treatment
 from scoring.selectors.queue import DO_NOT_CALL, find_open_entry, read_released_runs
 from scoring.selectors.treatments import read_episodes
 from scoring.services.assignment import choose_assignees
-from scoring.services.holdout import warn_if_held_out
 from scoring.services.entries import attach_calls, fill_usage
-from scoring.models.treatments import Treatment
-
+from scoring.services.holdout import warn_if_held_out
 
 
 def open_list(run: Run) -> None:
@@ -112,5 +110,3 @@ def _draft_entry(
         if rank and score.call_by:
             entry.call_by = score.call_by
     return entry
-
-

@@ -1,18 +1,15 @@
 """Logging, correcting and undoing calls."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from copy import copy
 from datetime import date, datetime
-from itertools import groupby
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from accounts.core.calendar import WEEK, find_monday
+from accounts.core.calendar import WEEK
 from accounts.core.errors import Refused
 from accounts.models.account import Account
 from accounts.models.team import User
@@ -20,7 +17,6 @@ from accounts.services.audit import describe_changes, record_event
 from scoring.models.queue import ListEntry
 from scoring.models.treatments import Correction, Treatment
 from scoring.selectors.queue import find_entry, read_current_week
-from scoring.selectors.treatments import read_calls
 from scoring.services.assignment import move_entry
 from scoring.services.entries import pair_calls, summarise_entries
 from scoring.services.holdout import warn_if_held_out
@@ -112,5 +108,3 @@ def _check_call(call: Treatment, user: User, before: Treatment | None = None) ->
 def _settle(call: Treatment) -> None:
     pair_calls(Treatment.objects.filter(account=call.account_id))
     summarise_entries(ListEntry.objects.filter(account=call.account_id))
-
-

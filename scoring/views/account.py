@@ -17,7 +17,7 @@ from accounts.views.access import Request, allow, go_back
 from scoring.core.activity.reading import spread_weeks
 from scoring.models.queue import MustCall, Snooze
 from scoring.selectors import activity
-from scoring.selectors.queue import find_open_entry, read_released_runs
+from scoring.selectors.queue import read_released_runs
 from scoring.selectors.rows import read_local_time, read_rows
 from scoring.selectors.visible import read_visible_accounts, read_visible_entries
 from scoring.selectors.worklist import add_status
@@ -36,10 +36,15 @@ def search_accounts(request: Request) -> HttpResponse:
     accounts = read_visible_accounts(request.user, rota)
     for word in text.split()[:10]:
         fields = ("name", "id", "contact_name", "email")
-        accounts = accounts.filter(Q(*[(f"{one}__icontains", word) for one in fields], _connector=Q.OR))
+        accounts = accounts.filter(
+            Q(*[(f"{one}__icontains", word) for one in fields], _connector=Q.OR)
+        )
     found = list(accounts.prefetch_related("troubles")[: MOST_FOUND + 1])
     exact = read_visible_accounts(request.user, rota).filter(pk=text)
-    found = [*exact, *sorted((one for one in found if one.pk != text), key=lambda one: str(one).lower())]
+    found = [
+        *exact,
+        *sorted((one for one in found if one.pk != text), key=lambda one: str(one).lower()),
+    ]
     run = read_released_runs().first()
     entries = read_visible_entries(request.user, rota).filter(account__in=found)
     context = {
@@ -85,7 +90,10 @@ def _draw_bars(series: list[tuple[date, float]]) -> dict[str, Any]:
     if not series:
         return {}
     top = max(value for _, value in series)
-    bars = [{"week": day, "value": value, "height": round(100 * value / (top or 1))} for day, value in series]
+    bars = [
+        {"week": day, "value": value, "height": round(100 * value / (top or 1))}
+        for day, value in series
+    ]
     return {"bars": bars, "top": top, "first": bars[0], "last": bars[-1]}
 
 

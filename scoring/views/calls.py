@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from io import BytesIO
-from typing import Any
+from typing import Any, cast
 
 from django.core.paginator import Paginator
 from django.db.models import F, Q, QuerySet
@@ -14,13 +14,13 @@ from django.views.decorators.http import require_POST
 from accounts.core.calendar import WEEK, find_monday
 from accounts.models.team import Role, User
 from accounts.selectors.team import Rota, read_rota
+from accounts.services.audit import record_event
 from accounts.views.access import Request, allow
 from scoring.models.runs import Run
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.rows import read_colleagues, read_rows, tabulate_rows
 from scoring.selectors.visible import read_visible_entries
 from scoring.selectors.worklist import Status, Worklist
-from accounts.services.audit import record_event
 from scoring.services.decisions import open_entry
 from scoring.views.forms import ListFilter
 
@@ -49,7 +49,9 @@ def show_calls(request: Request) -> HttpResponse:
         "chosen": chosen,
         "is_filtered": any(chosen.get(name) for name in ("q", "status", "segment", "region")),
         "page": page,
-        "rows": read_rows(page.object_list, request.user, worklist.current_week),
+        "rows": read_rows(
+            cast(QuerySet[Any], page.object_list), request.user, worklist.current_week
+        ),
         "statuses": Status.choices,
         "sorts": {name: label for name, (label, _) in SORTS.items()},
         "segments": sorted({segment for segment, _ in slices if segment}),
@@ -129,7 +131,9 @@ def _narrow(entries: QuerySet[Any], chosen: Mapping[str, Any]) -> QuerySet[Any]:
         found = [Q(**{f"account__{field}__icontains": word}) for field in fields]
         entries = entries.filter(Q(*found, _connector=Q.OR))
     filters = {"status": "status", "segment": "account__segment", "region": "account__region"}
-    entries = entries.filter(**{filters[name]: chosen[name] for name in filters if chosen.get(name)})
+    entries = entries.filter(
+        **{filters[name]: chosen[name] for name in filters if chosen.get(name)}
+    )
     if chosen.get("sort") in SORTS:
         return entries.order_by("status", SORTS[chosen["sort"]][1], "id")
     return entries

@@ -40,7 +40,9 @@ class OutcomeForm(forms.Form):
 
 
 class DetailsForm(forms.Form):
-    stance = forms.ChoiceField(choices=[("", "Not known"), *Treatment.Stance.choices], required=False)
+    stance = forms.ChoiceField(
+        choices=[("", "Not known"), *Treatment.Stance.choices], required=False
+    )
     offer = forms.CharField(label="Offer made", max_length=200, required=False)
     follow_up_on = forms.DateField(label="Follow up on", widget=DateInput, required=False)
     note = forms.CharField(max_length=5000, widget=forms.Textarea({"rows": 3}), required=False)
@@ -83,7 +85,9 @@ class AddAccountForm(forms.Form):
         widget=TWO_LINES,
         help_text="The caller sees this as the reason.",
     )
-    assignee = forms.ModelChoiceField(read_team(), label="Caller", empty_label="The pool", required=False)
+    assignee = forms.ModelChoiceField(
+        read_team(), label="Caller", empty_label="The pool", required=False
+    )
     despite_holdout = forms.BooleanField(label="Add it anyway, as a breach", required=False)
 
 

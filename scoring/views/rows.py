@@ -13,7 +13,6 @@ from accounts.core.errors import Refused
 from accounts.models.team import Role
 from accounts.selectors.team import read_rota
 from accounts.views.access import Request, allow, go_back
-from scoring.models.queue import ListEntry
 from scoring.models.treatments import Treatment
 from scoring.selectors.queue import read_current_week
 from scoring.selectors.rows import read_rows
@@ -35,7 +34,9 @@ def show_row(request: Request, entry_id: int) -> HttpResponse:
 def log_outcome(request: Request, entry_id: int) -> HttpResponse:
     entry, values = get_entry(request, entry_id), read_valid(OutcomeForm(request.POST))
     is_open = entry.closes > (read_current_week() or date.min)
-    call = Treatment(account=entry.account, entry=entry if is_open else None, result=values["result"])
+    call = Treatment(
+        account=entry.account, entry=entry if is_open else None, result=values["result"]
+    )
     call = treatments.log_call(call, request.user, values["key"])
     asks_more = call.result == Treatment.Result.REACHED and call.entry_id
     return _answer(request, "details" if asks_more else "", call)

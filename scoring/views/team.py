@@ -3,29 +3,28 @@
 from datetime import date
 
 from django.contrib import messages
-from django.utils import timezone
-from accounts.core.calendar import WEEK
-from accounts.services.audit import record_event
-from scoring.selectors.treatments import read_breaches, read_holdout
 from django.core.paginator import Paginator
 from django.db.models import Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from accounts.core.calendar import WEEK
 from accounts.core.errors import Refused
 from accounts.models.team import Role
 from accounts.selectors.team import read_team
+from accounts.services.audit import record_event
 from accounts.services.team import save_person
 from accounts.views.access import Request, allow, go_back
-from scoring.core.playbook import GROUP_NAMES, PLAYS
 from scoring.models.activity import Trouble
 from scoring.models.queue import ListEntry, MustCall, WrongReason
 from scoring.models.runs import Run
 from scoring.selectors.queue import read_current_week, read_playbook
-from scoring.selectors.workload import read_troubles, read_unknown_owners, read_workload
+from scoring.selectors.treatments import read_breaches, read_holdout
 from scoring.selectors.worklist import Status
+from scoring.selectors.workload import read_troubles, read_unknown_owners, read_workload
 from scoring.services import assignment, decisions
 from scoring.views.calls import find_worklist, read_choices, read_ids
 from scoring.views.forms import AvailabilityForm, PlaybookForm
@@ -119,7 +118,9 @@ def edit_playbook(request: Request) -> HttpResponse:
 
 @allow(Role.LEAD)
 def show_holdout(request: Request) -> HttpResponse:
-    page = Paginator(read_holdout(read_current_week() or date.min), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(read_holdout(read_current_week() or date.min), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
     record_event(request.user, "Listed the holdout")
     recent = read_breaches().filter(called_on__gte=timezone.localdate() - WEEK * 13)
     breaches = recent.select_related("account", "caller").order_by("-called_at")[:PAGE_SIZE]

@@ -1,11 +1,17 @@
-from accounts.models.team import Role, User
+from accounts.models.team import Role, Token, User
 from accounts.services.team import make_setup_link
+from accounts.services.tokens import create_token
 from tests.access import ANYONE, Row
 
 
 def make_setup_key(world):
     User.objects.filter(role=Role.ADMIN).update(role=Role.LEAD)
     return [make_setup_link().split("/")[-2]]
+
+
+def make_token(world):
+    create_token("CRM", Token.Scope.LIST, world.team.admin)
+    return [Token.objects.get().pk]
 
 
 ROWS = [
@@ -19,4 +25,12 @@ ROWS = [
     Row("account_reset_password_done", ANYONE),
     Row("account_reset_password_from_key", ANYONE, args=lambda world: ["1", "key"]),
     Row("first_admin", ANYONE, args=make_setup_key),
+    Row("settings", Role.LEAD),
+    Row("audit_trail", Role.LEAD),
+    Row("people", Role.ADMIN),
+    Row("add_person", Role.ADMIN),
+    Row("person", Role.ADMIN, args=lambda world: [world.team.caller.pk]),
+    Row("password_link", Role.ADMIN, "post", lambda world: [world.team.caller.pk]),
+    Row("tokens", Role.ADMIN),
+    Row("revoke_token", Role.ADMIN, "post", make_token),
 ]

@@ -10,8 +10,6 @@ from django.urls import URLResolver, get_resolver, reverse
 from tests import access
 from tests.team import release_list, sign_in
 
-pytest_plugins = ["tests.team"]
-
 ROWS = [
     row
     for module in pkgutil.iter_modules(access.__path__)

@@ -17,7 +17,9 @@ from churnsite.serving import serve
 
 
 class Command(CallsheetCommand):
-    help = "Build a simulated company in a home of its own, with past lists and calls, and serve it."
+    help = (
+        "Build a simulated company in a home of its own, with past lists and calls, and serve it."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
@@ -44,7 +46,9 @@ class Command(CallsheetCommand):
 
     def handle(self, *args: Any, port: int, accounts: int, weeks: int, **options: Any) -> None:
         if not is_built(settings.HOME, self.stamp):
-            from churnsite.demo.company import build_company  # Late: a second start needs none of it.
+            from churnsite.demo.company import (
+                build_company,
+            )  # Late: a second start needs none of it.
 
             with self.show_progress() as progress:
                 build_company(self.monday, accounts, weeks, progress)

@@ -21,7 +21,9 @@ def read_digest(path: Path, account_ids: Sequence[str], *columns: str) -> dict[s
     """By account id. It is only a cache, so a file that is missing or damaged reads as empty."""
     if not account_ids or not path.exists():
         return {}
-    is_wanted = duckdb.ColumnExpression("account_id").isin(*map(duckdb.ConstantExpression, account_ids))
+    is_wanted = duckdb.ColumnExpression("account_id").isin(
+        *map(duckdb.ConstantExpression, account_ids)
+    )
     with _connect().cursor() as cursor:
         try:
             rows = cursor.read_parquet(str(path)).filter(is_wanted)
@@ -37,4 +39,6 @@ def spread_weeks(row: dict[str, Any], until: date, count: int) -> list[tuple[dat
         return []
     totals = {one["week"]: one["total"] for one in row["weeks"]}
     mondays = [until - WEEK * n for n in range(count, 0, -1)]
-    return [(day, totals.get(day, 0)) for day in mondays if row["first_week"] <= day <= row["last_week"]]
+    return [
+        (day, totals.get(day, 0)) for day in mondays if row["first_week"] <= day <= row["last_week"]
+    ]
