@@ -44,8 +44,7 @@ def pick_reasons(candidates: list[Feature], facts: Facts) -> list[Reason]:
     """The strongest fact of each group, then put in the order of what a caller can act on."""
     picked: dict[str, Reason] = {}
     for feature in candidates:
-        # Nothing is known of how a user's own columns relate, so each stands alone.
-        topic = feature.name if feature.group == "columns" else feature.group
+        topic = feature.topic or feature.group
         if topic not in picked and (text := feature.say(facts)):
             picked[topic] = {"feature": feature.name, "group": feature.group, "text": text}
         if len(picked) == MOST_REASONS:

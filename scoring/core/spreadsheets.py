@@ -4,12 +4,11 @@ from typing import IO, Any
 
 import pandas as pd
 
+from accounts.core.cells import guard_cell
 from accounts.core.errors import Refused
 
 FORMATS = ("csv", "xlsx", "parquet")
 MOST_XLSX_ROWS = 1_048_575
-# What a spreadsheet would run. A lone signed number, such as an id of -12, is left as it is.
-FORMULA = r"^(?:[=@\t\r]|[+-](?:$|.*[^\d. ]))"
 
 
 def write_table(frame: pd.DataFrame, file: IO[bytes], format: str) -> None:
@@ -18,15 +17,9 @@ def write_table(frame: pd.DataFrame, file: IO[bytes], format: str) -> None:
     elif format == "xlsx":
         write_workbook(frame, file)
     else:
-        texts = frame.select_dtypes(["str", "object"])
-        safe = frame.assign(**{name: defuse(texts[name].astype("str")) for name in texts})
-        safe.columns = pd.Index(defuse(pd.Series(frame.columns, dtype="str")))
+        texts = frame.select_dtypes(["str", "object"]).astype("str")
+        safe = frame.assign(**texts.map(guard_cell, na_action="ignore")).rename(columns=guard_cell)
         safe.to_csv(file, index=False, lineterminator="\n")
-
-
-def defuse(texts: pd.Series) -> pd.Series:
-    """Put an apostrophe before anything that would open as a formula."""
-    return texts.mask(texts.str.contains(f"(?s){FORMULA}", na=False), "'" + texts)
 
 
 def write_workbook(frame: pd.DataFrame, file: IO[bytes]) -> None:

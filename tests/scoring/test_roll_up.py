@@ -40,6 +40,9 @@ def work_out_usage(events, monday):
         for life in (2, 6):
             recent = np.average(weekly, weights=[0.5 ** (back / life) for back in weeks])
             found[f"events_trend_{life}w"] = (recent + 1) / (np.mean(weekly) + 1)
+    for name, column in (("users", "user_id"), ("breadth", "event")):
+        if events[column].isna().all():
+            return {key: np.nan if key.startswith(name) else value for key, value in found.items()}
     month = events[events["age"] <= 28]
     if history >= 28:
         found["source_now:ios"] = month["count"][month["source"] == "ios"].sum()
@@ -54,9 +57,10 @@ def count_quiet_main_users(events):
     week = (events["age"] - 1) // 7
     quiet = 0
     for user, age in events.groupby("user_id")["age"].min().items():
-        then = events[week.between((age - 1) // 7, (age - 1) // 7 + 11)]
-        own, total = then["count"][then["user_id"] == user].sum(), then["count"].sum()
-        quiet += 14 < age <= 90 and total / 3 <= own < total
+        recent = week.between((age - 1) // 7, (age - 1) // 7 + 3)
+        theirs = recent & (events["user_id"] == user)
+        own, total = events["count"][theirs].sum(), events["count"][recent].sum()
+        quiet += 14 < age <= 90 and week[theirs].nunique() >= 3 and total / 3 <= own < total
     return quiet
 
 

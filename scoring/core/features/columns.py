@@ -22,7 +22,8 @@ def declare_column(name: str, typical: float | None = None) -> Feature:
         against = "" if typical is None else f", against a typical {spell_number(typical)}"
         return f"{label} is {spell_number(value)}{against}"
 
-    return Feature(name, "columns", label, say)
+    # Nothing is known of how a user's own columns relate, so each is a topic.
+    return Feature(name, "columns", label, say, topic=name)
 
 
 def spell_number(value: float) -> str:

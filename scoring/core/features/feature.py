@@ -37,6 +37,8 @@ class Feature:
     group: str
     label: str
     say: Sentence = say_nothing
+    topic: str = ""
+    """Splits a group whose features can give a caller more than one distinct reason."""
 
 
 def count_things(count: float, thing: str) -> str:

@@ -46,7 +46,6 @@ def say_late(facts: Facts) -> str | None:
 
 
 say_fewer_orders = say_first(say_overdue, say_slowing, say_no_habit)
-say_less_spend = say_first(say_spend_fell, say_overdue)
 say_refunds = say_count("refunds_90d", "refund", "in the last 90 days")
 
 FEATURES = [
@@ -54,16 +53,19 @@ FEATURES = [
     declare("silence_ratio", label="Silence against its usual gap", say=say_overdue),
     *(
         declare(f"order_days_{days}d", label=f"Days with an order in {days}", say=say_fewer_orders)
-        for days in (30, 60, 90)
+        for days in (30, 60, 90, 365)
     ),
     declare("order_days_a_month", label="Days with an order a month", say=say_fewer_orders),
+    declare("customer_days", label="Days since the first order", say=say_no_habit),
     declare("usual_gap_days", label="Usual days between orders", say=say_no_habit),
     declare("longest_gap_days", label="Longest gap between orders", say=say_no_habit),
-    declare("spend_30d", label="Spend in 30 days", say=say_less_spend),
-    declare("spend_90d", label="Spend in 90 days", say=say_less_spend),
+    declare("spend_30d", label="Spend in 30 days", say=say_spend_fell, topic="spend"),
+    declare("spend_90d", label="Spend in 90 days", say=say_spend_fell, topic="spend"),
     declare("average_order", label="Average order"),
     declare("lines_per_order", label="Lines in an order"),
-    declare("refunds_90d", label="Refunds in 90 days", say=say_refunds),
-    declare("refunded_share", label="Share of spend refunded", say=say_refunds),
-    declare("late_deliveries_90d", label="Late deliveries in 90 days", say=say_late),
+    declare("refunds_90d", label="Refunds in 90 days", say=say_refunds, topic="service"),
+    declare("refunded_share", label="Share of spend refunded", say=say_refunds, topic="service"),
+    declare(
+        "late_deliveries_90d", label="Late deliveries in 90 days", say=say_late, topic="service"
+    ),
 ]

@@ -20,6 +20,8 @@ class Layout(BaseModel, frozen=True):
 
     sources: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    """The events that count towards breadth."""
 
 
 class Panel(ABC):

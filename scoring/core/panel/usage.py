@@ -4,6 +4,7 @@ import re
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from accounts.core.calendar import WEEK
@@ -13,18 +14,24 @@ from scoring.core.panel.base import SQL, Layout
 LOOKBACK = 26 * WEEK
 MOST_SOURCES = 4
 MOST_EVENTS = 10
+MOST_KINDS = 62
+"""A week's kinds of event are the bits of one integer."""
 FIRST_MONDAY = date(1900, 1, 1)
 
 
 def choose_usage_layout(engine: Engine, week: date) -> Layout:
     """The commonest sources and events before `week`. A lone one would only repeat the total."""
-    kinds = engine.fetch(SQL / "usage_kinds.sql", since=week - LOOKBACK, until=week)
+    found = engine.fetch(SQL / "usage_kinds.sql", since=week - LOOKBACK, until=week)
 
     def choose(kind: str, most: int) -> tuple[str, ...]:
-        names = kinds["name"][kinds["kind"] == kind]
+        names = found["name"][found["kind"] == kind]
         return tuple(sorted(names[:most])) if len(names) > 1 else ()
 
-    return Layout(sources=choose("source", MOST_SOURCES), events=choose("event", MOST_EVENTS))
+    return Layout(
+        sources=choose("source", MOST_SOURCES),
+        events=choose("event", MOST_EVENTS),
+        kinds=choose("event", MOST_KINDS),
+    )
 
 
 def read_usage_features(engine: Engine, first: date, last: date, layout: Layout) -> pd.DataFrame:
@@ -32,15 +39,20 @@ def read_usage_features(engine: Engine, first: date, last: date, layout: Layout)
     slots = {f"source_{slot}": name for slot, name in enumerate(layout.sources)}
     slots |= {f"event_{slot}": name for slot, name in enumerate(layout.events)}
     values: dict[str, Any] = {
-        "since": first - LOOKBACK,
+        "since": date.min,
         "until": last,
+        "first_week_no": (first - LOOKBACK - FIRST_MONDAY) // WEEK + 1,
         "source_slots": len(layout.sources),
         "event_slots": len(layout.events),
         **slots,
     }
-    numbers = range((first - LOOKBACK - FIRST_MONDAY) // WEEK, (last - FIRST_MONDAY) // WEEK + 1)
-    engine.put("calendar", pd.DataFrame({"week_no": numbers}))
-    for name in ("usage_spans", "usage_weeks", "usage_moves"):
+    kinds = pd.Series(layout.kinds, dtype="str")
+    places = pd.Index(layout.events, dtype="str").get_indexer(kinds)
+    engine.put(
+        "event_kinds",
+        pd.DataFrame({"event": kinds, "slot": places, "bit": 1 << np.arange(len(kinds))}),
+    )
+    for name in ("usage_weeks", "usage_sightings", "usage_accounts", "usage_recent", "usage_users"):
         engine.build(SQL / f"{name}.sql", **values)
 
     def name_slot(column: str) -> str:

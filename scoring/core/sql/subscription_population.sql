@@ -31,7 +31,11 @@ covers AS (
     FROM members AS m
     JOIN subscription_states AS s ON s.account_id = m.account_id
         AND s.known_from < m.matures AND m.matures <= s.known_until
-    WHERE m.mature AND greatest(coalesce(s.ends_at, {{ never() }}), s.known_from) >= m.week
+    WHERE m.mature
+        AND m.account_id IN (
+            SELECT account_id FROM subscription_states WHERE coalesce(notice_at, ends_at) IS NOT NULL
+        )
+        AND greatest(coalesce(s.ends_at, {{ never() }}), s.known_from) >= m.week
 ),
 
 chained AS (

@@ -63,6 +63,11 @@ SELECT
     status, plan, mrr, seats, price, renews_at, ends_at,
     coalesce(end_kind = 'involuntary', FALSE) AS involuntary,
     CASE WHEN leaving THEN last_notice_at END AS notice_at,
+    -- An account's main subscription is the one that would keep it longest, then the dearest.
+    row_number() OVER (
+        ORDER BY leaving, coalesce(ends_at, {{ never() }}) DESC, mrr DESC NULLS LAST, paid_from,
+            subscription_id, changed_at
+    ) AS precedence,
     coalesce(interval_months, CASE
         WHEN term_days <= 45 THEN 1
         WHEN term_days <= 100 THEN 3

@@ -1,123 +1,142 @@
--- Usage features from running sums over one row per account and week. A window that reaches back
--- before the account's first use is missing, not low.
+-- Usage features from the weekly roll-ups. `age` is 0 for the week before the Monday. A window that
+-- reaches back before the account's first use is missing, not low.
 {% from "macros.sql" import day_no %}
-{% macro last(weeks) %}(
-    PARTITION BY account_id ORDER BY week_no ROWS BETWEEN {{ weeks - 1 }} PRECEDING AND CURRENT ROW
-){% endmacro %}
 {% macro after(days, value) %}CASE WHEN history_days >= {{ days }} THEN {{ value }} END{% endmacro %}
-WITH grid AS (
+{# Whole weeks from `newest` to `oldest`, and the tail of the week before them. #}
+{% macro over_weeks(total, newest, oldest, whole, tail=0) %}
+{{ total }}(CASE
+    WHEN age BETWEEN {{ newest }} AND {{ oldest }} THEN {{ whole }}
+    WHEN age = {{ oldest + 1 }} THEN {{ tail }}
+    ELSE 0
+END)
+{% endmacro %}
+{% set windows = (("7d", 0, 7), ("30d", 0, 30), ("90d", 0, 90), ("before", 8, 30)) %}
+WITH targets AS (
     SELECT
-        s.account_id, c.week_no, c.week_no * 7 - s.first_day_no AS history_days,
-        c.week_no - s.first_week_no AS step,
-        CASE WHEN c.week_no * 7 - s.first_day_no >= 7 THEN 1 ELSE 0 END AS whole_week
-    FROM usage_spans AS s
-    JOIN calendar AS c ON c.week_no BETWEEN s.first_week_no AND s.last_week_no
+        w.row_no, a.account_no, a.users_week_no, a.kinds_week_no,
+        {{ day_no("w.week") }} // 7 AS week_no,
+        {{ day_no("w.week") }} - a.first_day_no AS history_days
+    FROM wanted AS w
+    JOIN usage_accounts AS a USING (account_id)
+    WHERE {{ day_no("w.week") }} > a.first_day_no
 ),
 
-running AS (
+aged AS NOT MATERIALIZED (
+    SELECT t.row_no, t.history_days, t.week_no - w.week_no AS age, w.* EXCLUDE (account_no, week_no)
+    FROM targets AS t
+    JOIN usage_recent AS w ON w.account_no = t.account_no AND w.week_no <= t.week_no
+),
+
+last_month AS (
     SELECT
-        account_id, week_no, history_days,
-        {% for name in ("events", "active_days") %}
-        coalesce({{ name }}, 0) AS {{ name }}_7d,
-        {% for days in (30, 90) %}
-        coalesce(sum({{ name }}) OVER {{ last(days // 7) }}, 0)
-            + coalesce(lag({{ name }}_tail_{{ days }}, {{ days // 7 }}) OVER in_order, 0)
-            AS {{ name }}_{{ days }}d,
+        row_no,
+        {% for slot in range(source_slots) %}sum(source_{{ slot }}) AS source_{{ slot }}_now, {% endfor %}
+        {% for slot in range(event_slots) %}sum(event_{{ slot }}) AS event_{{ slot }}_now, {% endfor %}
+        sum(events) AS events_28d
+    FROM aged
+    WHERE age < 4
+    GROUP BY row_no
+),
+
+last_quarter AS (
+    SELECT
+        row_no
+        {% for name, newest, days in windows %},
+        {% set oldest, tail = newest + days // 7 - 1, days % 7 %}
+        {{ over_weeks("sum", newest, oldest, "events", tail and "events_tail_%d" % days) }}
+            AS events_{{ name }},
+        {{ over_weeks("sum", newest, oldest, "bit_count(weekdays)", tail and "bit_count(weekdays >> %d)" % (7 - tail)) }}
+            AS active_days_{{ name }},
+        bit_count({{ over_weeks("bit_or", newest, oldest, "kinds", tail and "kinds_tail_%d" % days) }})
+            AS breadth_{{ name }}
         {% endfor %}
+        {% for slot in range(source_slots) %},
+        {{ over_weeks("sum", 4, 11, "source_%d" % slot) }} / 2 AS source_{{ slot }}_usual
         {% endfor %}
-        {% for name in ("users", "breadth") %}
-        coalesce({{ name }}_in, 0) AS {{ name }}_7d,
-        {% for days in (30, 90) %}
-        coalesce(sum({{ name }}_in - {{ name }}_out_{{ days }}) OVER so_far, 0)
-            AS {{ name }}_{{ days }}d,
-        {% endfor %}
-        {% endfor %}
-        coalesce(sum(quiet_in - quiet_out) OVER so_far, 0) AS main_users_quiet,
-        coalesce(week_no * 7 - max(last_day_no) OVER {{ last(26) }}, least(history_days, 182))
-            AS days_since_use,
-        coalesce(sum(events) OVER {{ last(4) }}, 0) AS events_28d,
-        {% for slot in range(source_slots) %}
-        coalesce(sum(source_{{ slot }}) OVER {{ last(4) }}, 0) AS source_{{ slot }}_now,
-        coalesce(sum(source_{{ slot }}) OVER {{ last(16) }}, 0) AS source_{{ slot }}_16w,
-        {% endfor %}
-        {% for slot in range(event_slots) %}
-        coalesce(sum(event_{{ slot }}) OVER {{ last(4) }}, 0) AS event_{{ slot }}_now,
-        {% endfor %}
-        -- Events a week over the last 26 whole weeks: plainly, and halving a week's weight every
-        -- 2 or 6 weeks.
-        least(26, history_days // 7) AS whole_weeks,
-        coalesce(sum(events * whole_week) OVER {{ last(26) }}, 0) AS events_26w
+    FROM aged
+    WHERE age < 13
+    GROUP BY row_no
+),
+
+-- Events in the last 26 whole weeks: plainly, and halving a week's weight every 2 or 6 weeks.
+last_half_year AS (
+    SELECT
+        row_no,
+        min(7 * age + 7 - last_weekday) AS days_since_use,
+        sum(CASE WHEN age < history_days // 7 THEN events ELSE 0 END) AS events_26w
         {% for life in (2, 6) %},
-        coalesce(sum(events * whole_week * power(2, step / {{ life }})) OVER {{ last(26) }}, 0)
-            / power(2, step / {{ life }}) AS events_decayed_{{ life }}
+        sum(CASE WHEN age < history_days // 7 THEN events * exp(-ln(2) / {{ life }} * age) ELSE 0 END)
+            AS decayed_{{ life }}
         {% endfor %}
-    FROM grid
-    LEFT JOIN usage_weeks USING (account_id, week_no)
-    LEFT JOIN usage_moves USING (account_id, week_no)
-    WINDOW
-        in_order AS (PARTITION BY account_id ORDER BY week_no),
-        so_far AS (
-            PARTITION BY account_id ORDER BY week_no ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-        )
+    FROM aged
+    WHERE age < 26
+    GROUP BY row_no
 ),
 
-compared AS (
+counted AS (
     SELECT
-        *,
-        events_26w / nullif(whole_weeks, 0) AS usual_weekly_events
-        {% for name in ("events", "active_days", "users", "breadth") %},
-        lag({{ name }}_30d, 8) OVER (PARTITION BY account_id ORDER BY week_no) AS {{ name }}_before
+        t.row_no, t.history_days,
+        least(26, t.history_days // 7) AS whole_weeks,
+        -- Users and kinds of event can be counted only once the account's rows have named some.
+        CASE WHEN t.users_week_no <= t.week_no THEN t.history_days END AS users_days,
+        CASE WHEN t.kinds_week_no <= t.week_no THEN t.history_days END AS breadth_days,
+        CASE WHEN now.week_no = t.week_no THEN now.seen ELSE 0 END AS users_7d,
+        coalesce(earlier.users_30d, 0) AS users_before,
+        {% for name in ("users_30d", "users_90d", "main_users_quiet") %}
+        coalesce(now.{{ name }}, 0) AS {{ name }},
         {% endfor %}
-    FROM running
-),
-
--- Counts of users, or of kinds of event, are missing until the table names any.
-named AS (
-    SELECT
-        {{ day_no("min(occurred_at) FILTER (WHERE user_id IS NOT NULL)") }} AS users_day_no,
-        {{ day_no("min(occurred_at) FILTER (WHERE event IS NOT NULL)") }} AS breadth_day_no
-    FROM usage
-    WHERE occurred_at < $until AND count > 0
+        {% for measure in ("events", "active_days", "breadth") %}
+        {% for name, _, _ in windows %}
+        coalesce({{ measure }}_{{ name }}, 0) AS {{ measure }}_{{ name }},
+        {% endfor %}
+        {% endfor %}
+        {% for slot in range(source_slots) %}
+        coalesce(source_{{ slot }}_now, 0) AS source_{{ slot }}_now,
+        coalesce(source_{{ slot }}_usual, 0) AS source_{{ slot }}_usual,
+        {% endfor %}
+        {% for slot in range(event_slots) %}event_{{ slot }}_now, {% endfor %}
+        {% for name in ("events_28d", "events_26w", "decayed_2", "decayed_6") %}
+        coalesce({{ name }}, 0) AS {{ name }},
+        {% endfor %}
+        coalesce(days_since_use, 182) AS days_since_use
+    FROM targets AS t
+    LEFT JOIN last_month USING (row_no)
+    LEFT JOIN last_quarter USING (row_no)
+    LEFT JOIN last_half_year USING (row_no)
+    LEFT JOIN usage_users AS now ON now.account_no = t.account_no
+        AND now.week_no <= t.week_no AND t.week_no < now.next_week_no
+    LEFT JOIN usage_users AS earlier ON earlier.account_no = t.account_no
+        AND earlier.week_no <= t.week_no - 8 AND t.week_no - 8 < earlier.next_week_no
 )
 
 SELECT
-    w.row_no,
-    {% for name in ("events", "active_days", "users", "breadth") %}
-    {% set history %}
-        {% if name in ("users", "breadth") %}
-        least(history_days, coalesce(week_no * 7 - {{ name }}_day_no, 0))
-        {% else %}history_days{% endif %}
-    {% endset %}
-    {% for days in (7, 30, 90) %}
-    CASE WHEN {{ history }} >= {{ days }} THEN {{ name }}_{{ days }}d END AS {{ name }}_{{ days }}d,
+    row_no,
+    {% for measure in ("events", "active_days", "users", "breadth") %}
+    {% set history = measure ~ "_days" if measure in ("users", "breadth") else "history_days" %}
+    {% for name, newest, days in windows %}
+    CASE WHEN {{ history }} >= {{ 7 * newest + days }} THEN {{ measure }}_{{ name }} END
+        AS {{ measure }}_{{ name }},
     {% endfor %}
-    CASE WHEN {{ history }} >= 86 THEN {{ name }}_before END AS {{ name }}_before,
-    CASE WHEN {{ history }} >= 86 THEN ({{ name }}_30d + 1) / ({{ name }}_before + 1) END
-        AS {{ name }}_change,
+    CASE WHEN {{ history }} >= 86 THEN ({{ measure }}_30d + 1) / ({{ measure }}_before + 1) END
+        AS {{ measure }}_change,
     {% endfor %}
-    CASE WHEN users_day_no < week_no * 7 THEN {{ after(28, "main_users_quiet") }} END
-        AS main_users_quiet,
+    CASE WHEN users_days >= 28 THEN main_users_quiet END AS main_users_quiet,
     {% for slot in range(source_slots) %}
-    {{ after(28, "source_%d_now" % slot) }} AS source_{{ slot }}_now,
-    CASE WHEN history_days >= 112 THEN (source_{{ slot }}_16w - source_{{ slot }}_now) / 3 END
-        AS source_{{ slot }}_usual,
-    CASE WHEN history_days >= 112 THEN
-        (source_{{ slot }}_now + 1) / ((source_{{ slot }}_16w - source_{{ slot }}_now) / 3 + 1)
-    END AS source_{{ slot }}_change,
+    {% set now, usual = "source_%d_now" % slot, "source_%d_usual" % slot %}
+    {{ after(28, now) }} AS {{ now }},
+    {{ after(84, usual) }} AS {{ usual }},
+    {{ after(84, "(%s + 1) / (%s + 1)" % (now, usual)) }} AS source_{{ slot }}_change,
     {% endfor %}
     {% for slot in range(event_slots) %}
     {{ after(28, "event_%d_now / nullif(events_28d, 0)" % slot) }} AS event_{{ slot }}_share,
     {% endfor %}
     {{ after(28, "events_28d") }} AS events_28d,
-    {{ after(56, "usual_weekly_events") }} AS usual_weekly_events,
+    {{ after(56, "events_26w / whole_weeks") }} AS usual_weekly_events,
     {% for life in (2, 6) %}
     CASE WHEN history_days >= 56 THEN
-        (events_decayed_{{ life }} * (1 - power(2, -1 / {{ life }}))
-            / (1 - power(2, -whole_weeks / {{ life }})) + 1) / (usual_weekly_events + 1)
+        (decayed_{{ life }} * (1 - power(2, -1 / {{ life }})) / (1 - power(2, -whole_weeks / {{ life }})) + 1)
+        / (events_26w / whole_weeks + 1)
     END AS events_trend_{{ life }}w,
     {% endfor %}
     days_since_use
-FROM wanted AS w
-JOIN compared AS c ON c.account_id = w.account_id AND c.week_no = {{ day_no("w.week") }} // 7
-CROSS JOIN named
-WHERE history_days > 0
+FROM counted

@@ -1,31 +1,35 @@
--- Usage rolled up per account and week. `week_no` is the Monday after the week, when it is first
--- known. A 30-day window is four weeks and the `tail` of a fifth, so each event is read once.
+-- Usage from $since to $until, rolled up per account and week, so that each event is read once.
+-- `week_no` is the Monday after the week, when it is first known. A 30-day window is four weeks
+-- and the tail of a fifth. Active days and kinds of event are sets, kept as bits.
 {% from "macros.sql" import day_no %}
-WITH days AS (
+WITH events AS (
     SELECT
-        account_id, {{ day_no("occurred_at") }} AS day_no,
-        {% for slot in range(source_slots) %}
-        sum(count) FILTER (WHERE source = $source_{{ slot }}) AS source_{{ slot }},
-        {% endfor %}
-        {% for slot in range(event_slots) %}
-        sum(count) FILTER (WHERE event = $event_{{ slot }}) AS event_{{ slot }},
-        {% endfor %}
-        sum(count) AS events
-    FROM usage
-    WHERE occurred_at >= $since AND occurred_at < $until AND count > 0
-    GROUP BY account_id, {{ day_no("occurred_at") }}
+        u.account_id, u.count, u.source, k.slot, coalesce(k.bit, 0) AS kind_bit,
+        {{ day_no("u.occurred_at") }} // 7 + 1 AS week_no,
+        {{ day_no("u.occurred_at") }} % 7 AS weekday,
+        u.user_id IS NOT NULL AS names_user
+    FROM usage AS u
+    LEFT JOIN event_kinds AS k ON k.event = u.event
+    WHERE u.occurred_at >= $since AND u.occurred_at < $until AND u.count > 0
 )
 
 SELECT
-    account_id, day_no // 7 + 1 AS week_no,
-    {% for slot in range(source_slots) %}sum(source_{{ slot }}) AS source_{{ slot }}, {% endfor %}
-    {% for slot in range(event_slots) %}sum(event_{{ slot }}) AS event_{{ slot }}, {% endfor %}
-    {% for days in (30, 90) %}
-    sum(events) FILTER (WHERE day_no % 7 >= {{ 7 - days % 7 }}) AS events_tail_{{ days }},
-    count(*) FILTER (WHERE day_no % 7 >= {{ 7 - days % 7 }}) AS active_days_tail_{{ days }},
+    account_id, week_no,
+    {% for slot in range(source_slots) %}
+    sum(CASE WHEN source = $source_{{ slot }} THEN count ELSE 0 END) AS source_{{ slot }},
     {% endfor %}
-    sum(events) AS events,
-    count(*) AS active_days,
-    max(day_no) AS last_day_no
-FROM days
-GROUP BY account_id, day_no // 7 + 1
+    {% for slot in range(event_slots) %}
+    sum(CASE WHEN slot = {{ slot }} THEN count ELSE 0 END) AS event_{{ slot }},
+    {% endfor %}
+    {% for days in (30, 90) %}
+    sum(CASE WHEN weekday >= {{ 7 - days % 7 }} THEN count ELSE 0 END) AS events_tail_{{ days }},
+    bit_or(CASE WHEN weekday >= {{ 7 - days % 7 }} THEN kind_bit ELSE 0 END) AS kinds_tail_{{ days }},
+    {% endfor %}
+    sum(count) AS events,
+    bit_or(kind_bit) AS kinds,
+    bit_or(1 << CAST(weekday AS INTEGER)) AS weekdays,
+    min(weekday) AS first_weekday,
+    max(weekday) AS last_weekday,
+    bool_or(names_user) AS names_users
+FROM events
+GROUP BY account_id, week_no
