@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from accounts.core.calendar import find_monday
+from scoring.core.blackouts import Blackout, find_blacked_out
+from scoring.core.calls import KEYS, SaveRate, estimate_save_rate, undo_calls
 from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel
 from scoring.core.validation.splits import Split, hash_rows, split_by_account, split_over_time
 
@@ -24,6 +27,7 @@ class Dataset:
 
     Weeks that are judged hold their whole population. For fitting, `rows["weight"]` keeps every
     leaver and a sample of stayers weighted to stand for the rest; it is 0 outside the sample.
+    Wherever labels are fitted or counted, a row also `stands_for` the leavers that calls saved.
     """
 
     kind: str
@@ -36,10 +40,28 @@ class Dataset:
     shortage: str
     summary: dict[str, Any]
     sees_until: date
+    saved: SaveRate
+    episode_weeks: list[date]
+    """The lists whose episodes could touch these rows."""
+    blackouts: list[Blackout]
+    """Those that took rows out."""
 
 
-def build_dataset(panel: Panel) -> Dataset:
-    population = read_mature_rows(panel)
+def build_dataset(
+    panel: Panel, episodes: pd.DataFrame | None = None, blackouts: Sequence[Blackout] = ()
+) -> Dataset:
+    """`episodes` are those released so far, as `scoring.core.calls` describes them."""
+    mature = read_mature_rows(panel)
+    saved, episode_weeks = SaveRate(), []
+    if episodes is not None and len(episodes) and len(mature):
+        window_end = mature["week"].max() + timedelta(panel.settings.horizon_days)
+        episodes = episodes[episodes["week"] < window_end]
+        episode_weeks = sorted({week.date() for week in episodes["week"].unique()})
+        flagged = mature[mature["account_id"].isin(episodes["account_id"])]
+        saved = estimate_save_rate(episodes.merge(flagged[[*KEYS, "label"]], on=KEYS))
+    mature = undo_calls(mature, episodes, saved, panel.settings.horizon_days)
+    blackouts = [one for one in blackouts if len(mature) and find_blacked_out(mature, [one]).any()]
+    population = mature[~find_blacked_out(mature, blackouts)]
     split, shortage = plan_split(panel, population)
     rows = sample_rows(population, split)
     last_week = population["week"].max().date() if len(population) else None
@@ -59,8 +81,12 @@ def build_dataset(panel: Panel) -> Dataset:
         layout=layout,
         split=split,
         shortage=shortage,
-        summary=summarise(population, rows, features, dated=bool(dated)),
+        summary=summarise(population, rows, features, dated=bool(dated))
+        | {"rows_left_out": len(mature) - len(population), "save_rate": round(saved.value, 6)},
         sees_until=last_week + timedelta(panel.days_to_mature) if last_week and dated else date.min,
+        saved=saved,
+        episode_weeks=episode_weeks,
+        blackouts=blackouts,
     )
 
 
@@ -128,11 +154,13 @@ def summarise(
 
 
 def name_version(panel: Panel, fingerprint: str, dataset: Dataset) -> str:
-    """A hash of the label's definition, the SQL, the imports and the last week used."""
+    """A hash of the label's definition, the SQL, the imports, lists, incidents and last week."""
     recipe = {
         "settings": {key: getattr(panel.settings, key) for key in ROW_SETTINGS},
         "sql": {file.name: file.read_text("utf-8") for file in sorted(SQL.glob("*.sql"))},
         "imports": fingerprint,
         "last_week": dataset.summary["last_week"],
+        "episodes": [*map(str, dataset.episode_weeks), dataset.summary["save_rate"]],
+        "blackouts": [blackout.model_dump(mode="json") for blackout in dataset.blackouts],
     }
     return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:12]

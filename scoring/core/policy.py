@@ -44,6 +44,8 @@ def rank_accounts(scored: pd.DataFrame, policy: Policy) -> pd.DataFrame:
     """`scored` (account_id, score, risk, value), the most worth calling first, with its `rank`.
 
     An account with no value counts as a typical one. Without risks, the rule's score ranks.
+    While a challenger is on trial, its accounts are marked `on_trial`. Each model then ranks its
+    own accounts, and the two rankings are merged so that each gets its share of any top.
     """
     worth = scored["risk"]
     if policy.rank_by == "value" and (scored["value"] > 0).any():
@@ -51,6 +53,10 @@ def rank_accounts(scored: pd.DataFrame, policy: Policy) -> pd.DataFrame:
     order = scored.assign(worth=worth).sort_values(
         ["worth", "score", "value", "account_id"], ascending=[False, False, False, True]
     )
+    if "on_trial" in order:
+        pools = order.groupby("on_trial")["account_id"]
+        depth = (pools.cumcount() + 0.5) / pools.transform("size")
+        order = order.iloc[np.argsort(depth.to_numpy(), kind="stable")]
     return order.drop(columns="worth").assign(rank=range(1, len(order) + 1))
 
 

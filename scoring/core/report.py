@@ -26,9 +26,28 @@ def describe_verdict(report: Report, chosen: str) -> str:
         "logistic": " LightGBM did not do clearly better than this simpler model.",
     }
     return (
-        f"{name} won. In the test, {model['value']:.1%} of {top} left, against {against}"
-        f"{report['prevalence']['by_count']['value']:.1%} of all accounts.{simpler.get(chosen, '')}"
+        f"{name} won. In the test{title_estimate(report)}, {model['value']:.1%} of {top} left, "
+        f"against {against}{report['prevalence']['by_count']['value']:.1%} of all accounts."
+        f"{simpler.get(chosen, '')}"
     )
+
+
+def title_estimate(report: Report) -> str:
+    """What to add to the title of a figure that counts the leavers whom calls saved."""
+    return " (estimated without calls)" if report["saved"]["value"] else ""
+
+
+def describe_adjustments(report: Report) -> list[str]:
+    notes = []
+    if rate := report["saved"]["value"]:
+        notes.append(
+            f"The holdout shows that calls save about {rate:.0%} of leavers, so a leaver on a call "
+            f"list counts as {1 / (1 - rate):.2f}, and risk means the risk without a call."
+        )
+    if count := report["dataset"]["rows_left_out"]:
+        causes = "; ".join(why.rstrip(".") for why in dict.fromkeys(report["blackouts"]))
+        notes.append(f"{count:,} rows were left out because their data was broken: {causes}.")
+    return notes
 
 
 def describe_limits(report: Report) -> list[str]:

@@ -1,7 +1,7 @@
 """From a dataset to tested models and the report on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,8 @@ def train_models(
         "rule": rule,
         "shortage": dataset.shortage,
         "audit": {"columns": columns},
+        "saved": asdict(dataset.saved),
+        "blackouts": [blackout.why for blackout in dataset.blackouts],
     }
     left_out = tuple(found["column"] for found in columns if found["why"])
     own = dataset.features[names].select_dtypes("number") if dataset.kind == "table" else None
@@ -116,7 +118,9 @@ class Trainer:
         self.calibrators = dict.fromkeys(ALGORITHMS, Calibrator())
         scores = self.scores[chosen].to_numpy()
         method = choose_calibration(rows, scores, half)
-        self.calibrators[chosen] = fit_calibrator(method, scores, rows["label"].to_numpy())
+        self.calibrators[chosen] = fit_calibrator(
+            method, scores, rows["label"].to_numpy(), rows["stands_for"].to_numpy()
+        )
         self.chosen = chosen
         return chosen
 

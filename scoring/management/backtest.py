@@ -10,11 +10,13 @@ from scoring.core.features.feature import Facts
 from scoring.core.report import (
     ALGORITHM_NAMES,
     Report,
+    describe_adjustments,
     describe_audit,
     describe_gaps,
     describe_limits,
     describe_verdict,
     spell_rate,
+    title_estimate,
 )
 from scoring.models.registry import ModelVersion
 
@@ -39,6 +41,7 @@ def render_backtest(model: ModelVersion) -> Iterator[RenderableType]:
                 "with no decay in the model, as the riskiest accounts enter episodes."
             )
         yield tabulate_audit(report)
+    yield from describe_adjustments(report)
     yield from describe_audit(report)
     yield from describe_gaps(report)
     yield f"The rule: {report['rule']}"
@@ -63,7 +66,8 @@ def tabulate_models(report: Report, chosen: str) -> Table:
         for name, found in report["models"].items()
     ]
     return tabulate(
-        f"Churn in the top {report['places']:,}: {when}unseen accounts, 95% intervals",
+        f"Churn in the top {report['places']:,}: {when}unseen accounts, 95% intervals"
+        f"{title_estimate(report)}",
         ["Ranked by", "By count", "By revenue", "ROC AUC", "PR AUC", "Log loss"],
         [*rows, ["All accounts", *map(spell_rate, report["prevalence"].values())]],
     )
@@ -72,7 +76,8 @@ def tabulate_models(report: Report, chosen: str) -> Table:
 def tabulate_replay(report: Report) -> Table:
     replay, spell_money = report["replay"], Facts({}, report["currency"]).spell_money
     return tabulate(
-        "The real list replayed over the same weeks, with its ranking, episodes and holdout",
+        "The real list replayed over the same weeks, with its ranking, episodes and holdout"
+        f"{title_estimate(report)}",
         ["Ranked by", "By count", "By revenue", "Leavers reached", "Their annual revenue"],
         (
             [

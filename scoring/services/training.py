@@ -1,5 +1,6 @@
 """Training models and entering them in the registry."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from django.db import transaction
@@ -12,12 +13,14 @@ from accounts.core.store import Store
 from accounts.selectors.settings import read_settings
 from accounts.selectors.store import read_store
 from accounts.services.audit import record_event
+from scoring.core.blackouts import Blackout
 from scoring.core.dataset import ROW_SETTINGS, build_dataset, name_version
 from scoring.core.panel.base import Panel
 from scoring.core.panel.events import OrdersPanel
 from scoring.core.training import Training, train_models
 from scoring.models.registry import Dataset, ModelVersion
 from scoring.selectors.episodes import read_families
+from scoring.selectors.outcomes import read_episode_frame
 from scoring.selectors.panel import read_panel
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.registry import (
@@ -31,11 +34,15 @@ from scoring.selectors.registry import (
 Status = ModelVersion.Status
 
 
-def train(as_of: date | None = None, progress: Progress = ignore_progress) -> ModelVersion:
+def train(
+    as_of: date | None = None,
+    progress: Progress = ignore_progress,
+    blackouts: Sequence[Blackout] = (),
+) -> ModelVersion:
     """Train every algorithm on today's imports, and return the one that won."""
     store = read_store()
     with read_panel(store, read_settings(), as_of) as panel:
-        return enter_winner(train_on(panel, store, progress))
+        return enter_winner(train_on(panel, store, progress, blackouts))
 
 
 def retrain_dataset(version: str, progress: Progress = ignore_progress) -> ModelVersion:
@@ -47,29 +54,38 @@ def retrain_dataset(version: str, progress: Progress = ignore_progress) -> Model
         raise Refused(f"There is no dataset version {version}. {choices}")
     store = read_store(known.import_ids)
     settings = Settings(**(dict(read_settings()) | known.settings))
+    blackouts = [Blackout(**blackout) for blackout in known.blackouts]
     with read_panel(store, settings, known.as_of) as panel:
-        return enter_winner(train_on(panel, store, progress, known))
+        return enter_winner(train_on(panel, store, progress, blackouts, known))
 
 
-def choose_model(panel: Panel, store: Store, progress: Progress) -> ModelVersion:
+def choose_model(
+    panel: Panel, store: Store, progress: Progress, blackouts: Sequence[Blackout] = ()
+) -> ModelVersion:
     """The model for a run: the champion, trained now if need be.
 
     A week from before the champion's last labels gets a model that has not seen its future.
     """
     champion = read_champion()
     if champion is None or not can_serve(champion, panel.kind, panel.settings):
-        return enter_winner(train_on(panel, store, progress))
+        return enter_winner(train_on(panel, store, progress, blackouts))
     if champion.sees_until <= panel.as_of:
         return champion
     earlier = find_earlier_model(panel.kind, panel.settings, panel.as_of)
-    return earlier or train_on(panel, store, progress)
+    return earlier or train_on(panel, store, progress, blackouts)
 
 
 def train_on(
-    panel: Panel, store: Store, progress: Progress, known: Dataset | None = None
+    panel: Panel,
+    store: Store,
+    progress: Progress,
+    blackouts: Sequence[Blackout],
+    known: Dataset | None = None,
 ) -> ModelVersion:
     progress("Building labels and features for past weeks", 0)
-    dataset = build_dataset(panel)
+    runs = read_released_runs().filter(week__lt=panel.as_of)
+    episodes = read_episode_frame(runs.filter(week__in=known.episode_weeks) if known else runs)
+    dataset = build_dataset(panel, episodes, blackouts)
     if known and known.summary != dataset.summary:
         raise Refused(
             f"Dataset {known.version} no longer rebuilds to the same rows: it had "
@@ -90,6 +106,8 @@ def train_on(
         "as_of": panel.as_of,
         "import_ids": list(store.import_ids),
         "settings": {key: settings[key] for key in ROW_SETTINGS},
+        "episode_weeks": [str(week) for week in dataset.episode_weeks],
+        "blackouts": [blackout.model_dump(mode="json") for blackout in dataset.blackouts],
         "summary": dataset.summary,
     }
     version = name_version(panel, store.fingerprint, dataset)

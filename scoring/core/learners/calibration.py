@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import BaseModel
 from scipy.special import expit
 
+from scoring.core.calls import count_churn, read_stands_for
 from scoring.core.validation.metrics import compare_means, measure_losses
 
 Method = Literal["none", "temperature", "platt", "isotonic"]
@@ -57,18 +58,18 @@ def choose_calibration(rows: pd.DataFrame, scores: np.ndarray, first_half: np.nd
 
     One that helps in one direction only has learnt an unusual month, and loses to "none".
     """
-    labels = rows["label"].to_numpy()
+    labels, weights, churn = rows["label"].to_numpy(), read_stands_for(rows), count_churn(rows)
     halves = (first_half, ~first_half)
     if any(len(set(labels[half])) < 2 for half in halves):
         return "none"
-    plain = measure_losses(labels, expit(scores))
+    plain = measure_losses(churn, expit(scores))
     chosen: Method = "none"
     best = plain
     for method in METHODS:
         losses = np.empty_like(plain)
         for half in halves:
-            calibrator = fit_calibrator(method, scores[~half], labels[~half])
-            losses[half] = measure_losses(labels[half], calibrator.apply(scores[half]))
+            calibrator = fit_calibrator(method, scores[~half], labels[~half], weights[~half])
+            losses[half] = measure_losses(churn[half], calibrator.apply(scores[half]))
         gain, error = compare_means(best, losses, rows["account_id"])
         if gain > 2 * error and all(losses[half].mean() < plain[half].mean() for half in halves):
             chosen, best = method, losses

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from scoring.core.calls import count_churn
 from scoring.core.learners.calibration import Calibrator
 from scoring.core.policy import Policy
 from scoring.core.validation.metrics import (
@@ -17,7 +18,7 @@ from scoring.core.validation.metrics import (
     measure_losses,
     share_top,
 )
-from scoring.core.validation.replay import judge_replay, replay_policy
+from scoring.core.validation.replay import count_leavers, judge_replay, replay_policy
 from scoring.core.validation.splits import Split
 
 
@@ -32,7 +33,7 @@ def choose_algorithm(rows: pd.DataFrame, scores: pd.DataFrame, places: int) -> s
     A gap within its standard error is a tie. A few hundred places are a coarse measure, so log
     loss gets the chance to break a tie before simplicity does. Columns run from the simplest up.
     """
-    labels, accounts = rows["label"].to_numpy(), rows["account_id"]
+    labels, accounts = count_churn(rows), rows["account_id"]
 
     def keep_tied(merits: dict[str, np.ndarray]) -> list[str]:
         best = max(merits.values(), key=lambda merit: merit.mean())
@@ -48,7 +49,7 @@ def choose_algorithm(rows: pd.DataFrame, scores: pd.DataFrame, places: int) -> s
 def judge_algorithms(
     rows: pd.DataFrame, scores: pd.DataFrame, calibrators: Mapping[str, Calibrator], places: int
 ) -> dict[str, Any]:
-    labels = rows["label"].to_numpy()
+    labels = count_churn(rows)
     results = {}
     for name, calibrator in calibrators.items():
         score = scores[name].to_numpy()
@@ -58,7 +59,7 @@ def judge_algorithms(
             "top_risk": float(np.average(risks, weights=top)),
             "calibration": calibrator.method,
             "reliability": bin_reliability(labels, risks).to_dict("records"),
-            **measure_diagnostics(labels, risks),
+            **measure_diagnostics(rows, risks),
         }
     return results
 
@@ -72,11 +73,10 @@ def replay_algorithms(
     families: Mapping[str, str],
 ) -> dict[str, Any]:
     """The real policy over the test weeks, each algorithm with its own episodes."""
-    tested = rows[rows["week"].isin(split.test.judge) & (rows["label"] == 1)]
-    leavers = tested.drop_duplicates("account_id")
+    tested = rows[rows["week"].isin(split.test.judge)]
     results = {}
     for name, calibrator in calibrators.items():
         score = scores[name].to_numpy()
         scored = rows.assign(score=score, risk=calibrator.apply(score))
         results[name] = judge_replay(replay_policy(scored, policy, families), split.test.judge)
-    return {"leavers": len(leavers), "revenue": float(leavers["value"].sum()), "models": results}
+    return {**count_leavers(tested), "models": results}

@@ -47,7 +47,8 @@ class Fitter:
         self.groups = np.array([describe_feature(name, dataset.kind).group for name in names])
         self.matrix = blank_at_random(self.encoder.encode(features), self.groups)
         self.labels = self.rows["label"].to_numpy()
-        self.weights = self.rows["weight"].to_numpy() * weigh_recent(self.rows["week"])
+        self.weights = (self.rows["weight"] * self.rows["stands_for"]).to_numpy()
+        self.weights = self.weights * weigh_recent(self.rows["week"])
         self.fold = assign_folds(self.rows["account_id"], folds)
         self.rule_results = evaluate_rule(rule, features)
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scoring.core.calls import count_churn, read_stands_for
+
 Z = 1.959964
 
 
@@ -17,20 +19,22 @@ def share_top(weeks: pd.Series, scores: np.ndarray, places: int) -> np.ndarray:
 
 
 def estimate_rate(
-    labels: np.ndarray, weights: np.ndarray, accounts: pd.Series
+    labels: np.ndarray, weights: np.ndarray, accounts: pd.Series, doubts: np.ndarray | None = None
 ) -> dict[str, float] | None:
     """A weighted rate with its 95% interval, or None when nothing has any weight.
 
     Wilson's interval on the effective sample size that the cluster-robust variance implies
-    (Korn and Graubard, 1998).
+    (Korn and Graubard, 1998). `doubts` are standard errors of the labels that all move together.
     """
     kept = weights > 0
     if not kept.any():
         return None
+    doubt = 0 if doubts is None else weights @ doubts / weights.sum()
     labels, weights, accounts = labels[kept], weights[kept], accounts[kept]
     total = weights.sum()
     rate = float(np.clip(weights @ labels / total, 0, 1))
     variance = np.sum(sum_by_account(weights * (labels - rate), accounts) ** 2) / total**2
+    variance += doubt**2
     if variance > 1e-12:
         size = min(rate * (1 - rate) / variance, len(labels))
     else:
@@ -42,11 +46,12 @@ def estimate_rate(
 
 
 def estimate_precision(rows: pd.DataFrame, shares: np.ndarray) -> dict[str, Any]:
-    """Churn among the rows picked with `shares`, by count and by annual value."""
-    labels, values = rows["label"].to_numpy(), rows["value"].fillna(0).to_numpy()
+    """Churn among the rows picked with `shares`, by count and by annual value, without calls."""
+    labels, values = count_churn(rows), rows["value"].fillna(0).to_numpy()
+    doubts = rows["doubt"].to_numpy() if "doubt" in rows else None
     return {
-        "by_count": estimate_rate(labels, shares, rows["account_id"]),
-        "by_revenue": estimate_rate(labels, shares * values, rows["account_id"]),
+        "by_count": estimate_rate(labels, shares, rows["account_id"], doubts),
+        "by_revenue": estimate_rate(labels, shares * values, rows["account_id"], doubts),
     }
 
 
@@ -64,8 +69,9 @@ def sum_by_account(values: np.ndarray, accounts: pd.Series) -> np.ndarray:
 
 
 def measure_losses(labels: np.ndarray, risks: np.ndarray) -> np.ndarray:
-    """Each row's log loss."""
-    return -np.log(np.clip(np.where(labels == 1, risks, 1 - risks), 1e-9, 1))
+    """Each row's log loss. A label may be one that `count_churn` gave."""
+    risks = np.clip(risks, 1e-9, 1 - 1e-9, dtype=np.float64)
+    return -labels * np.log(risks) - (1 - labels) * np.log1p(-risks)
 
 
 def measure_auc(
@@ -87,14 +93,16 @@ def bin_reliability(labels: np.ndarray, risks: np.ndarray, bins: int = 10) -> pd
     return binned.mean().assign(rows=binned.size()).reset_index(drop=True)
 
 
-def measure_diagnostics(labels: np.ndarray, risks: np.ndarray) -> dict[str, float | None]:
+def measure_diagnostics(rows: pd.DataFrame, risks: np.ndarray) -> dict[str, float | None]:
     from sklearn.metrics import average_precision_score
 
-    bins = bin_reliability(labels, risks)
+    labels, weights, churn = rows["label"].to_numpy(), read_stands_for(rows), count_churn(rows)
+    bins = bin_reliability(churn, risks)
+    pr_auc = average_precision_score(labels, risks, sample_weight=weights) if labels.any() else None
     return {
-        "roc_auc": measure_auc(labels, risks),
-        "pr_auc": float(average_precision_score(labels, risks)) if labels.any() else None,
-        "log_loss": float(measure_losses(labels, risks).mean()),
+        "roc_auc": measure_auc(labels, risks, weights),
+        "pr_auc": pr_auc and float(pr_auc),
+        "log_loss": float(measure_losses(churn, risks).mean()),
         "calibration_error": float(
             np.average(abs(bins["risk"] - bins["churn"]), weights=bins["rows"])
         ),

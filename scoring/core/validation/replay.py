@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scoring.core.calls import count_churn
 from scoring.core.policy import Policy, draft_list, exclude_episodes
 from scoring.core.validation.metrics import estimate_precision
 
@@ -31,10 +32,17 @@ def judge_replay(flagged: pd.DataFrame, weeks: Collection[pd.Timestamp]) -> dict
     """What the lists of `weeks` reached. Precision uses both arms, as the draw is blind to it."""
     flagged = flagged[flagged["week"].isin(weeks)]
     listed = flagged[flagged["arm"] == "call"]
-    reached = listed[listed["label"] == 1].drop_duplicates("account_id")
+    reached = count_leavers(listed)
     return {
         "precision": estimate_precision(flagged, np.ones(len(flagged))),
         "listed": len(listed),
-        "leavers_reached": len(reached),
-        "revenue_reached": float(reached["value"].sum()),
+        "leavers_reached": reached["leavers"],
+        "revenue_reached": reached["revenue"],
     }
+
+
+def count_leavers(rows: pd.DataFrame) -> dict[str, Any]:
+    """The distinct `leavers` among `rows` and their annual `revenue`, without calls."""
+    leavers = rows[rows["label"] == 1].drop_duplicates("account_id")
+    counts = count_churn(leavers)
+    return {"leavers": round(counts.sum()), "revenue": float((counts * leavers["value"]).sum())}
