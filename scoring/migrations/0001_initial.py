@@ -21,6 +21,8 @@ class Migration(migrations.Migration):
                 ('as_of', models.DateField()),
                 ('import_ids', models.JSONField()),
                 ('settings', models.JSONField()),
+                ('episode_weeks', models.JSONField(default=list, help_text='The lists whose calls were undone')),
+                ('blackouts', models.JSONField(default=list, help_text='The broken rows that were left out')),
                 ('summary', models.JSONField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
