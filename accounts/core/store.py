@@ -1,10 +1,10 @@
 """The store: a set of imports, and the tables that they add up to."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,7 @@ from accounts.core.settings import Settings
 from accounts.core.sql import run_sql
 from accounts.core.storing.batch import ROWS, Batch, find_deciding, list_live
 from accounts.core.storing.matching import load_matches
+from accounts.core.storing.stamps import stamp_weeks
 from accounts.core.storing.views import SQL, VERSIONS, Views
 from accounts.core.storing.write import Writer, draw_token
 from accounts.core.tables import DECIDING, TABLES
@@ -74,6 +75,14 @@ class Store:
         """Those that the data has money in."""
         batches = [batch for batch in list_live(self.batches) if batch.table != "rates"]
         return sorted({code for batch in batches for code in batch.currencies})
+
+    def stamp_weeks(self, engine: Engine, table: str, mondays: Sequence[date]) -> list[str]:
+        """A hash for each week that changes whenever its rows could, apart from exchange rates.
+
+        `engine` is from `open_tables`. Imports that leave a week alone leave its hash alone.
+        """
+        batches = [batch for batch in self.batches if batch.table == table and batch.rows]
+        return stamp_weeks(engine.connection, self.root, batches, mondays)
 
     def currency(self, settings: Settings) -> str:
         """The currency that money is ranked in, or "" if the data names none."""

@@ -3,7 +3,7 @@
 import shutil
 from collections import abc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,6 +35,7 @@ from accounts.services.account_sync import sync_accounts
 from accounts.services.audit import record_event
 
 MEMORY_LIMIT = "1GB"
+STALE_SECONDS = 24 * 3600
 
 
 def import_paths(
@@ -163,8 +164,18 @@ def open_scratch() -> Iterator[Path]:
     """A folder for unpacked and streamed files, removed afterwards."""
     scratch = Store(locate_store()).scratch
     scratch.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=scratch) as folder:
+    with _explain_disk_errors(), TemporaryDirectory(dir=scratch) as folder:
         yield Path(folder)
+
+
+@contextmanager
+def _explain_disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, duckdb.IOException) as error:
+        raise Refused(
+            f"A file could not be read or written, so nothing changed: {error}"
+        ) from error
 
 
 @contextmanager
@@ -172,21 +183,23 @@ def lock_store() -> Iterator[tuple[Connection, Store, Settings]]:
     """Wait for the store's one writer's turn. The system frees the lock if its holder dies."""
     root = locate_store()
     (root / "pending").mkdir(parents=True, exist_ok=True)
-    with FileLock(root / "write.lock"):
+    with _explain_disk_errors(), FileLock(root / "write.lock"):
         _sweep(root)
         try:
             store = read_store()
             with open_engine(store.scratch, "UTC") as engine:
                 engine.connection.execute("SET memory_limit = ?", [MEMORY_LIMIT])
                 yield engine.connection, store, read_settings()
-        except (OSError, duckdb.IOException) as error:
-            raise Refused(f"The data could not be stored, so nothing changed: {error}") from error
         finally:
             _sweep(root)
 
 
 def _sweep(root: Path) -> None:
-    """Remove the folders of imports that were begun and never listed."""
+    """Remove the folders of imports that were begun and never listed, and stale scratch."""
+    for folder in Store(root).scratch.glob("*"):
+        with suppress(FileNotFoundError):
+            if timezone.now().timestamp() - folder.stat().st_mtime > STALE_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
     for marker in (root / "pending").iterdir():
         table, token = marker.name.split(".")
         if not Import.objects.filter(table=table, batch__token=int(token)).exists():

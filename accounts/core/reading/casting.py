@@ -153,7 +153,11 @@ class _Caster:
         mapping, fields, headers = self.mapping, self.fields, self.source.headers
         by_name = {field.name: field for field in fields}
         lead = by_name.get("account_id", fields[0])
-        money = (names.find_currency(field.header) for field in fields if field.kind == "money")
+        money = (
+            names.find_currency(field.header)
+            for field in fields
+            if field.kind == "money" and "currency" not in mapping.constants
+        )
         values = dict(
             table=TABLES[mapping.table],
             fields=fields,

@@ -40,7 +40,7 @@ def list_faults(db: Connection, cast: Cast) -> Iterator[tuple[str | None, str, l
             fault = json.loads(text)
             row, problem = fault["row"] or place + cast.source.first_row, fault["problem"]
             if problem == "shape":
-                cause = f": there are {fault['shape']}. Put quotes around a value with a separator"
+                cause = f": {fault['shape']}"
             elif problem in _ROW_PROBLEMS:
                 cause = f": {_ROW_PROBLEMS[problem]}"
             else:
@@ -60,6 +60,8 @@ def _explain(field: Field, value: str) -> str:
         return (
             f"{shown} is none of {', '.join(word for word in words if word != 'skip')}. "
             f"Say which it is with --translate '{field.name}:{value[:60]}={words[0]}'"
+            + f", or leave the column out with --map {field.name}="
+            * (not field.column.required)
         )
     return f"{shown} {_EXPECTED.get(field.kind, 'is not a clear number. Write it as 1234.50')}"
 

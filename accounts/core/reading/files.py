@@ -1,6 +1,7 @@
 """Finding the files under a path, unpacking them within limits, and naming their encoding."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -81,6 +82,10 @@ def _unzip(name: str, path: Path, scratch: Path, depth: int) -> Iterator[DataFil
         if size > allowed:
             raise _refuse_size(name, allowed)
         if is_workbook:
+            for member in members:
+                if member.filename.startswith("xl/worksheets/"):
+                    with archive.open(member) as sheet:
+                        _check_sheet(name, sheet)
             yield DataFile(name, path, "workbook")
             return
         if len(members) > limits.MAX_ARCHIVE_FILES:
@@ -96,6 +101,23 @@ def _unzip(name: str, path: Path, scratch: Path, depth: int) -> Iterator[DataFil
             with archive.open(member) as packed:
                 plain = _copy_out(name, packed, scratch, allowed)
             yield from _unpack(PurePosixPath(member.filename).name, plain, scratch, depth=2)
+
+
+def _check_sheet(name: str, sheet: IO[bytes]) -> None:
+    """A sheet is held as a full rectangle, so one value in its far corner would fill the memory."""
+    rows, columns = 0, 26
+    while block := sheet.read(_BLOCK):
+        for letters in set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', block)):
+            number = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters)))
+            columns = max(columns, number)
+        last_value = max(block.rfind(b"v>"), block.rfind(b"is>"), 0)
+        if row := re.match(rb' r="[A-Z]+(\d+)', block[block.rfind(b' r="', 0, last_value) :]):
+            rows = max(rows, int(row[1]))
+        if rows * columns > limits.MAX_SHEET_CELLS:
+            raise Refused(
+                f"{name} has a sheet that spans over {limits.MAX_SHEET_CELLS:,} cells, which is "
+                "the limit. Delete any stray value far from the table, or save it as CSV."
+            )
 
 
 def _allow(packed: Path) -> int:
@@ -136,10 +158,11 @@ def find_encoding(file: DataFile, fallback: str) -> str:
         while (sample := data.read(_BLOCK)).isascii() and b"\0" not in sample:
             if not sample:
                 return "utf_8"
-        if b"\0" not in sample:
+        is_wide = 20 * sample.count(0) > len(sample)
+        if not is_wide:
             sample += data.readline(_BLOCK)
     wide = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    candidates = wide if b"\0" in sample else ["utf_8", fallback or "cp1252"]
+    candidates = wide if is_wide else ["utf_8", fallback or "cp1252"]
     matches = charset_normalizer.from_bytes(
         sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False
     )

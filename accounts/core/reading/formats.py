@@ -44,7 +44,7 @@ def _read_lines(file: DataFile, encoding: str) -> Iterator[str]:
                 if len(line) >= limits.MAX_LINE_BYTES - 1:
                     limit = limits.MAX_LINE_BYTES >> 20
                     raise Refused(f"{file.name} has a line over the limit of {limit} MB.")
-                yield line
+                yield line.replace("\0", "")
                 line = text.readline(limits.MAX_LINE_BYTES)
     except UnicodeError:
         raise refuse_encoding(file.name) from None
@@ -56,12 +56,14 @@ def _open_text(file: DataFile, encoding: str, scratch: Path, expected: Collectio
     opening = "".join(lines).lstrip()[:200]
     if re.match(r'\{\s*"', opening):
         return _open_json_lines(file, encoding, scratch)
-    if re.match(r"\[\s*\{|%PDF|<(\?xml|!doctype|html)|.*\0", opening, re.I):
+    if re.match(r"\[\s*\{|%PDF|<(\?xml|!doctype|html)|.*[\x01-\x08]", opening, re.I):
         raise Refused(f"{file.name} is not CSV, TSV, xlsx, Parquet or JSON Lines. Save it as one.")
     separator = max(_SEPARATORS, key=lambda mark: _rate_separator(lines, mark, expected))
 
     def read_carefully() -> Source:
-        return sources.open_rows(file.name, _split(file, encoding, separator), scratch, expected)
+        rows = _split(file, encoding, separator)
+        is_unended = not _read_tail(file).rstrip("\0").endswith(("\n", "\r"))
+        return sources.open_rows(file.name, rows, scratch, expected, is_unended=is_unended)
 
     if encoding != "utf_8" or file.path.stat().st_size < LARGE_BYTES:
         return read_carefully()
@@ -98,10 +100,14 @@ def _rate_separator(lines: list[str], mark: str, expected: Collection[str]) -> t
     return known, max(map(widths.count, widths), default=0)
 
 
-def _has_footer(file: DataFile, separator: str, width: int) -> bool:
+def _read_tail(file: DataFile) -> str:
     with file.path.open("rb") as data:
         data.seek(max(0, file.path.stat().st_size - (1 << 16)))
-        lines = data.read().decode(errors="replace").splitlines()[-layout.FOOT_ROWS :]
+        return data.read().decode(errors="replace")
+
+
+def _has_footer(file: DataFile, separator: str, width: int) -> bool:
+    lines = _read_tail(file).splitlines()[-layout.FOOT_ROWS :]
     tail = [line.replace('"', "").split(separator) for line in lines]
     return layout.find_footer(tail, width) < len(tail)
 
@@ -112,7 +118,9 @@ def _split(file: DataFile, encoding: str, separator: str) -> Iterator[Row]:
         rf'(?<=[^"\s{separator}]") +(?=[{separator}\r\n])(?=(?:[^"]*"[^"]*")*[^"]*$)'
     )
     lines = (
-        padded.sub("", line) if '" ' in line and not line.count('"') % 2 else line
+        padded.sub("", line)
+        if '" ' in line and len(line) < 10_000 and not line.count('"') % 2
+        else line
         for line in _read_lines(file, encoding)
     )
     number = 0

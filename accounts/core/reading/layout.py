@@ -15,7 +15,7 @@ _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt(summe|ergebnis)?|totaal|totale)( ?\(.*\))?:?", re.I
 )
 _REMARK = re.compile(
-    r"#\s|\*|©|--|\(?[\d,.]+ (rows?|records?)\b|(generated|exported|printed|downloaded|created|"
+    r"#\s|\*|©|--|```|\(?[\d,.]+ (rows?|records?)\b|(generated|exported|printed|downloaded|created|"
     r"report|copyright|confidential|end of|page|source|notes?|totals?|filter\w*)[ :]",
     re.I,
 )

@@ -3,7 +3,7 @@
 MAX_UPLOAD_BYTES = 2 << 30
 MAX_UNPACKED_BYTES = 200 << 30
 MAX_WORKBOOK_BYTES = 2 << 30
-MAX_WORKBOOK_CELLS = 100_000_000
+MAX_SHEET_CELLS = 50_000_000
 MAX_PACKING_RATIO = 250
 """Unpacked to packed size, once past `SMALL_BYTES`. Real exports pack about 5 to 30 times."""
 SMALL_BYTES = 32 << 20

@@ -47,6 +47,7 @@ class Mapping(BaseModel):
     def overlay(self, other: "Mapping") -> "Mapping":
         """This mapping with whatever `other` says in its place."""
         filtered = {rule.header for rule in other.filters}
+        moved = {k for k, v in other.columns.items() if self.columns.get(k, v) != v}
         return Mapping(
             table=other.table or self.table,
             preset=other.preset or self.preset,
@@ -55,7 +56,7 @@ class Mapping(BaseModel):
             | other.constants,
             translate=self.translate
             | {k: self.translate.get(k, {}) | v for k, v in other.translate.items()},
-            scale=self.scale | other.scale,
+            scale={k: v for k, v in self.scale.items() if k not in moved} | other.scale,
             filters=(*(r for r in self.filters if r.header not in filtered), *other.filters),
             minor_units=self.minor_units or other.minor_units,
             utc=self.utc or other.utc,

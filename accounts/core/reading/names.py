@@ -40,8 +40,9 @@ def says_utc(header: str) -> bool:
 
 def find_currency(header: str) -> str:
     """The currency that a money column's header names, as in `AUD` or `Amount (EUR)`."""
-    found = re.search(r"(?:^|\(|_| )([A-Z]{3})\)?$", header)
-    return found[1] if found and found[1] in list_currency_codes() else ""
+    found = re.search(r"(?:^|\(|_| )([A-Z]{3}|usd|eur|gbp|aud|cad|chf|jpy)\)?$", header)
+    code = found[1].upper() if found else ""
+    return code if code in list_currency_codes() - {"ALL", "TOP"} else ""
 
 
 def is_private(header: str) -> bool:

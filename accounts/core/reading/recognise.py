@@ -50,7 +50,8 @@ def propose_mapping(source: Source, given: Mapping, memory: Sequence[Remembered]
     mapping = preset.overlay(said)
     columns = _match_columns(TABLES[table], mapping, headers)
     is_remembered = bool(earlier and earlier != Mapping(table=earlier.table))
-    return Proposal(mapping.model_copy(update={"columns": columns}), said, is_remembered)
+    to_remember = given if given == Mapping() else said
+    return Proposal(mapping.model_copy(update={"columns": columns}), to_remember, is_remembered)
 
 
 def propose_mappings(
@@ -118,8 +119,9 @@ def _recall(headers: dict[str, str], table: str, memory: Sequence[Remembered]) -
         before = {fold_name(header) for header in earlier.headers if header}
         used = {fold_name(header) for header in earlier.mapping.list_headers()}
         shared = len(before & headers.keys())
-        is_alike = shared == len(before) or shared >= 0.8 * len(before | headers.keys())
-        if is_alike and used <= headers.keys() and table in ("", earlier.mapping.table):
+        is_alike = (used and shared == len(before)) or shared >= 0.7 * len(before | headers.keys())
+        is_other_table = table and earlier.mapping.table not in ("", table)
+        if is_alike and used <= headers.keys() and not is_other_table:
             return earlier.mapping
     return None
 

@@ -88,9 +88,17 @@ def escape_glob(path: Path) -> str:
 
 
 def open_rows(
-    name: str, rows: Iterable[Row], scratch: Path, expected: Collection[str], sheet: str = ""
+    name: str,
+    rows: Iterable[Row],
+    scratch: Path,
+    expected: Collection[str],
+    sheet: str = "",
+    is_unended: bool = False,
 ) -> Source:
-    """The table in a sheet of text cells. `expected` holds folded headers that a mapping names."""
+    """The table in a sheet of text cells. `expected` holds folded headers that a mapping names.
+
+    A file that `is_unended` has no line end after its last row, so may have been cut short.
+    """
     rows = iter(rows)
     head = list(islice((row for row in rows if layout.count_filled(row[1])), 1))
     if not head:
@@ -101,7 +109,7 @@ def open_rows(
     headers = tidy_headers(head[place][1])
     footer: list[str] = []
     body = layout.drop_footer(chain(head[place + 1 :], rows), len(headers), footer)
-    path = write_rows(name, body, len(headers), scratch)
+    path = write_rows(name, body, len(headers), scratch, lambda: is_unended and not footer)
     return Source(
         name,
         headers,
@@ -119,14 +127,20 @@ def tidy_headers(cells: list[str]) -> tuple[str, ...]:
     return tuple(headers)
 
 
-def write_rows(name: str, rows: Iterator[Row], width: int, scratch: Path) -> Path:
+def write_rows(
+    name: str, rows: Iterator[Row], width: int, scratch: Path, may_be_cut: Callable[[], bool] = bool
+) -> Path:
     check_width(name, width)
     path = scratch / uuid4().hex
     texts = [(f"c{place}", pa.string()) for place in range(width)]
     schema = pa.schema([*texts, ("row", pa.int64()), ("shape", pa.string())])
     with pq.ParquetWriter(path, schema, compression="none", write_statistics=False) as writer:
-        while batch := list(islice(rows, max(100, min(_BATCH_ROWS, 500_000 // width)))):
+        size = max(100, min(_BATCH_ROWS, 500_000 // width))
+        while batch := list(islice(rows, size)):
+            short = [number for number, cells in batch if len(cells) < width]
             shapes = [None if len(cells) == width else _square(cells, width) for _, cells in batch]
+            if short == [batch[-1][0]] and 1 < len(batch) < size and may_be_cut():
+                shapes[-1] = "the file stops in the middle of this row. Export it again"
             columns = zip(*(cells for _, cells in batch), strict=True)
             numbers = [number for number, _ in batch]
             writer.write_table(pa.table([*columns, numbers, shapes], schema=schema))
@@ -137,4 +151,5 @@ def _square(cells: list[str], width: int) -> str | None:
     """Make the row as wide as the header, and say so if that loses anything."""
     count, is_lossy = len(cells), layout.count_filled(cells[width:])
     cells[:] = cells[:width] + [""] * (width - count)
-    return f"{count} values under {width} headers" if is_lossy else None
+    cause = f"there are {count} values under {width} headers. Quote any that holds the separator"
+    return cause if is_lossy else None

@@ -35,8 +35,9 @@ def decide_ways(
         if len(ways) <= 1:
             field.way = "".join(ways)
         elif not found["doubt"]:
-            field.way = ways[0] if field.kind == "time" else ""
-            field.is_open = True
+            # Every way gives the same values. Only a date such as 01/01/2026 even needs one.
+            field.is_open = field.kind == "time" and found["any"]
+            field.way = ways[0] if field.is_open else ""
         elif len(agreed := proven.intersection(ways)) == 1:
             field.way, field.is_open = agreed.pop(), True
         elif setting in ways:

@@ -19,7 +19,8 @@ class Batch(BaseModel):
       has its instant beside it in `NAME_utc`. Account ids are as the file had them.
     - keys.parquet: each account id, with its rows, money and clues for matching.
     - hides.parquet: the rows of earlier batches, by position, that these rows replace. `hides`
-      counts them per batch. So any set of batches can be read without comparing rows again.
+      counts them per batch, and `hidden_spans` dates them. So any set of batches can be read
+      without comparing rows again.
     - rejects.parquet: the bad rows that were skipped.
     """
 
@@ -42,6 +43,7 @@ class Batch(BaseModel):
     currencies: tuple[str, ...] = ()
     undated: tuple[str, ...] = ()
     hides: dict[int, int] = {}
+    hidden_spans: dict[int, tuple[datetime, datetime]] = {}
     are_invoices: bool = False
     erased: int = 0
 

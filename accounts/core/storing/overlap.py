@@ -1,17 +1,15 @@
 """Rows that are there twice: inside one file, and in overlapping imports."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from accounts.core.reading.casting import Cast
 from accounts.core.reading.sources import Connection, escape_glob
-from accounts.core.sql import scan_sql
+from accounts.core.sql import run_sql, scan_sql
 from accounts.core.storing.batch import HIDES, Batch
 from accounts.core.tables import TABLES, Table
 
@@ -43,51 +41,50 @@ def find_repeats(db: Connection, table: Table, cast: Cast) -> int:
     return len(repeats)
 
 
-def write_hides(db: Connection, root: Path, new: Batch, earlier: Sequence[Batch]) -> dict[int, int]:
-    """Record which rows of the `earlier` batches `new` replaces, and count them per batch."""
+def write_hides(db: Connection, root: Path, new: Batch, earlier: Sequence[Batch]) -> Batch:
+    """Record which rows of the `earlier` batches `new` replaces. Returns it with their counts."""
     table = TABLES[new.table]
-    if table.name == "accounts":  # Merged column by column when they are read.
-        return {}
-    key_reach = EVENT_REACH if table.name == "usage" else timedelta()
-    key_is_dated = table.name == "usage" or (
-        table.time in table.key and table.time in table.required
-    )
+    if table.name == "accounts" or not new.rows:  # Accounts are merged by column when read.
+        return new
     # Wall clocks that were set by different zones can be a day apart.
     slack = timedelta(days=2 * any(old.zone != new.zone for old in earlier))
+    reach = slack + (EVENT_REACH if table.name == "usage" else timedelta())
+    key_is_dated = table.name == "usage" or table.time in {*table.key} & {*table.required}
+    values = {"table": table, "newer": new.spell_path(root), "key_is_dated": key_is_dated}
+    if new.first and new.last:
+        values |= {"like_from": new.first - slack, "like_to": new.last + slack}
+        values |= {"key_from": new.first - reach, "key_to": new.last + reach}
     groups: dict[tuple[bool, tuple[str, ...]], list[Batch]] = {}
     for old in earlier:
-        have_ids = not table.own_id or bool(old.rows_with_id and new.rows_with_id)
-        by_key = bool(table.key) and have_ids
-        by_key &= not key_is_dated or _overlap(old, new, key_reach + slack)
-        lack_ids = old.rows_with_id < old.rows or new.rows_with_id < new.rows
-        # An export that gains or loses a column still holds the same rows.
-        shared = tuple(
-            name for name in table.likeness if name in old.columns and name in new.columns
-        )
-        likeness = shared if lack_ids and _overlap(old, new, slack) else ()
+        by_key = _share_keys(table, old, new) and (not key_is_dated or _overlap(old, new, reach))
+        likeness = _list_likeness(table, old, new) if _overlap(old, new, slack) else ()
         if by_key or likeness:
             groups.setdefault((by_key, likeness), []).append(old)
-    counts: Counter[int] = Counter()
-    found = []
+    if not groups:
+        return new
+    db.execute("CREATE OR REPLACE TABLE hidden (token BIGINT, position BIGINT, moment TIMESTAMP)")
     for (by_key, likeness), olds in groups.items():
-        values = {
-            "table": table,
-            "tokens": [old.token for old in olds],
-            "older": [old.spell_path(root) for old in olds],
-            "newer": new.spell_path(root),
-            **{"by_key": by_key, "key_is_dated": key_is_dated},
-            **{"by_likeness": bool(likeness), "likeness": likeness},
-        }
-        if new.first and new.last:
-            values |= {"like_from": new.first - slack, "like_to": new.last + slack}
-            values |= {"key_from": new.first - slack - key_reach}
-            values |= {"key_to": new.last + slack + key_reach}
-        found.append(scan_sql(db, SQL / "hides.sql", values).to_arrow_table())
-        for pair in found[-1]["token"].value_counts().to_pylist():
-            counts[pair["values"]] += pair["counts"]
-    if counts:
-        pq.write_table(pa.concat_tables(found), new.locate(root) / HIDES)
-    return dict(counts)
+        values |= {"tokens": [b.token for b in olds], "older": [b.spell_path(root) for b in olds]}
+        run_sql(db, SQL / "hides.sql", values | {"by_key": by_key, "likeness": likeness})
+    counts = "SELECT token, count(*), min(moment), max(moment) FROM hidden GROUP BY token"
+    if found := db.execute(counts).fetchall():
+        into = str(new.locate(root) / HIDES)
+        db.execute("COPY (SELECT token, position FROM hidden) TO ? (FORMAT parquet)", [into])
+    db.execute("DROP TABLE hidden")
+    hides = {token: rows for token, rows, _, _ in found}
+    spans = {token: (first, last) for token, _, first, last in found if first}
+    return new.model_copy(update={"hides": hides, "hidden_spans": spans})
+
+
+def _share_keys(table: Table, old: Batch, new: Batch) -> bool:
+    return bool(table.key and (not table.own_id or (old.rows_with_id and new.rows_with_id)))
+
+
+def _list_likeness(table: Table, old: Batch, new: Batch) -> tuple[str, ...]:
+    """The columns that pair rows without ids: those that both exports had."""
+    if old.rows_with_id == old.rows and new.rows_with_id == new.rows:
+        return ()
+    return tuple(name for name in table.likeness if name in old.columns and name in new.columns)
 
 
 def _overlap(old: Batch, new: Batch, reach: timedelta) -> bool:

@@ -20,6 +20,7 @@ class Tally(BaseModel):
     footer_lines: int = 0
     ends: int = 0
     blank_end_kinds: int = 0
+    nearly_numbers: tuple[str, ...] = ()
     reject_headers: tuple[str, ...] = ()
 
 
@@ -60,6 +61,10 @@ class Imported(BaseModel):
             "Ends with no end_kind, counted as voluntary": tally.blank_end_kinds,
         }
         notes = [f"{text}: {count:,}." for text, count in counted.items() if count]
+        if tally.nearly_numbers:
+            notes.append(
+                f"Read as text, though most values are numbers: {'; '.join(tally.nearly_numbers)}."
+            )
         if self.batch.table == "subscriptions" and self.batch.rows and not tally.ends:
             notes.append(
                 "No subscription here has an end. A model learns from those that did, so export "

@@ -56,16 +56,17 @@ class Writer:
             table, cast, token, proposal.mapping.undated
         )
         earlier = [old for old in earlier if old.table == table.name and old.rows]
-        hides = write_hides(db, self.root, batch, earlier) if batch.rows else {}
+        batch = write_hides(db, self.root, batch, earlier)
         for path in folder.iterdir():
             flush_file(path)
         tally = Tally(
-            replaced=min(batch.rows, sum(hides.get(b.token, 0) for b in list_live(earlier))),
+            replaced=min(batch.rows, sum(batch.hides.get(b.token, 0) for b in list_live(earlier))),
             repeated=repeated,
             no_account=cast.skipped.get("no account", 0),
             filtered=cast.skipped.get("filtered", 0),
             rejected=cast.faults,
             ends=ends,
+            nearly_numbers=self._find_nearly_numbers(cast, folder / ROWS),
             blank_end_kinds=blank_end_kinds,
             footer_lines=len(cast.source.footer),
             reject_headers=tuple(source.headers[p] for p in cast.places) if cast.faults else (),
@@ -73,7 +74,7 @@ class Writer:
         return Imported(
             name=source.title,
             mapping=proposal.mapping,
-            batch=batch.model_copy(update={"hides": hides}),
+            batch=batch,
             tally=tally,
             is_remembered=proposal.is_remembered,
         )
@@ -90,6 +91,17 @@ class Writer:
             values = {"table": table, "path": escape_glob(path)}
             copy_sql(self.db, SQL / "keys.sql", values, path.with_name(KEYS))
         return repeated
+
+    def _find_nearly_numbers(self, cast: Cast, path: Path) -> tuple[str, ...]:
+        """Features that a stray value has turned into text, each with such a value."""
+        texts = [field for field in cast.fields if field.is_feature and field.kind == "text"]
+        if not texts:
+            return ()
+        values = {"fields": texts, "path": escape_glob(path)}
+        strays = run_sql(self.db, SQL / "strays.sql", values).fetchall()[0]
+        return tuple(
+            f"{f.header} (has {x[:40]!r})" for f, x in zip(texts, strays, strict=True) if x
+        )
 
     def _describe(
         self, table: Table, cast: Cast, token: int, undated: tuple[str, ...]

@@ -2,7 +2,7 @@
 priced AS (
     SELECT *
     {% if table.money %}
-    REPLACE (coalesce(unit, currency, $header_currency) AS currency)
+    REPLACE (coalesce(unit, $header_currency, currency) AS currency)
     {% endif %}
     {% if table.name == 'subscriptions' %},
         coalesce(interval_months, coalesce(interval_count, 1) * CASE "interval"

@@ -32,6 +32,7 @@ SELECT
         'not {{ way }}': {{ example }} FILTER (as_{{ f.slot }}."{{ way }}" IS NULL AND coalesce({{ readings }}) IS NOT NULL),
         {% endfor %}
         'doubt': {{ example }} FILTER (least({{ readings }}) <> greatest({{ readings }})),
+        'any': count(coalesce({{ readings }})) > 0,
         {% if f.kind != 'time' %}
         'unread': {{ example }} FILTER (text_{{ f.slot }} IS NOT NULL AND coalesce({{ readings }}) IS NULL),
         'fraction': {{ example }} FILTER (as_{{ f.slot }}."." % 1 <> 0 OR contains(parts_{{ f.slot }}.digits, ',')),

@@ -1,7 +1,9 @@
 {# How one cell's text becomes a value. Each macro gives NULL for text that it cannot read. #}
 
 {% macro strip(cell) -%}
-CASE WHEN {{ cell }} >= '!' AND {{ cell }} < '~' AND regexp_matches({{ cell }}, '[!-~]$') THEN {{ cell }}
+CASE WHEN {{ cell }} >= '!' AND {{ cell }} < '~' 
+      {%- for space in [32, 9, 10, 13, 160, 8203] %} AND NOT ends_with({{ cell }}, chr({{ space }})){% endfor %}
+     THEN {{ cell }}
      ELSE nullif(trim({{ cell }}, e' \t\r\n' || chr(160) || chr(8239) || chr(8203) || chr(65279)), '') END
 {%- endmacro %}
 

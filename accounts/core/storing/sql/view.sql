@@ -37,12 +37,19 @@ matched AS NOT MATERIALIZED (
     SELECT stored.* REPLACE (
         coalesce(own.account_id, stored.account_id) AS account_id
         {% if table.name == 'accounts' %}, coalesce(parent.account_id, parent_id) AS parent_id{% endif %})
-        {% if table.name == 'accounts' %}, own.key IS NULL AS is_own{% endif %}
+        {% if table.name == 'accounts' %},
+        own.key, own.key IS NULL AS is_own,
+        -- How this row changes the number of the account's records that say not to call.
+        CASE WHEN turn IN ({{ turns_with.do_not_call }}) THEN (do_not_call IS TRUE)::INT
+            - lag((do_not_call IS TRUE)::INT, 1, 0) OVER (
+                PARTITION BY stored.account_id, turn IN ({{ turns_with.do_not_call }}) ORDER BY turn)
+        END AS refusals
+        {% endif %}
     FROM stored
     LEFT JOIN account_matches AS own ON own.key = stored.account_id
     {% if table.name == 'accounts' %}LEFT JOIN account_matches AS parent ON parent.key = stored.parent_id{% endif %}
     {% else %}
-    SELECT * {{ ', true AS is_own' if table.name == 'accounts' }} FROM stored
+    SELECT * {{ ', NULL AS key, true AS is_own' if table.name == 'accounts' }} FROM stored
     {% endif %}
 ),
 converted AS NOT MATERIALIZED (
@@ -70,8 +77,7 @@ SELECT account_id,
     {% for column in table.columns[1:] %}
     {% if is_uniform %}"{{ column.name }}"
     {% elif column.name == 'do_not_call' and has_matches %}
-    bool_or(do_not_call) FILTER (NOT is_own) OVER so_far IS TRUE
-        OR (last_value(CASE WHEN turn IN ({{ turns_with[column.name] }}) THEN [do_not_call] END IGNORE NULLS) OVER so_far)[1]
+    sum(refusals) OVER so_far > 0
     {% else %}
     (last_value(CASE WHEN turn IN ({{ turns_with[column.name] }}) AND (is_own OR "{{ column.name }}" IS NOT NULL)
                      THEN ["{{ column.name }}"] END IGNORE NULLS) OVER so_far)[1]
@@ -79,11 +85,11 @@ SELECT account_id,
     {% endfor %}
     {{ 'imported_at' if wants_versions }}
 FROM converted
-WINDOW so_far AS (PARTITION BY account_id ORDER BY turn, is_own, name, email ROWS UNBOUNDED PRECEDING)
+WINDOW so_far AS (PARTITION BY account_id ORDER BY turn, is_own, key ROWS UNBOUNDED PRECEDING)
 {% if has_matches or (not wants_versions and batch_count > 1) %}
 QUALIFY row_number() OVER (
     PARTITION BY account_id {{ ', turn' if wants_versions }}
-    ORDER BY turn DESC, is_own DESC, converted.name DESC NULLS FIRST, converted.email DESC NULLS FIRST) = 1
+    ORDER BY turn DESC, is_own DESC, key DESC) = 1
 {% endif %}
 {% elif table.name == 'subscription_changes' %}
 -- A blank is the account's only subscription, whose id other rows may give.
