@@ -13,6 +13,7 @@ COMMANDS = {
     "train": "Train and backtest the models",
     "run_week": "Make this week's call list",
     "export": "Write a list, scores, assignments, labels or features",
+    "monitors": "Show the readings and open alerts",
     "serve": "Run the web server and the worker",
     "add_user": "Create a login",
 }
