@@ -5,22 +5,24 @@ from random import Random
 
 from accounts.core.calendar import WEEK
 from accounts.core.progress import Progress, narrow_progress
-from accounts.core.simulation import Company
+from accounts.core.simulation import Company, Shape
 from accounts.services.imports import import_frames
 from churnsite.demo.team import hire_team, work_week
 from churnsite.weekly import run_week
 from scoring.models.runs import Run
 from scoring.services.catch_up import catch_up
 
-WEEKS_BEFORE_LISTS = 52
+WEEKS_BEFORE_LISTS = 40
+SHAPE = Shape(churn=0.03, usage=6, seats=9)
 SEED = 7
 
 
 def build_company(monday: date, accounts: int, weeks: int, progress: Progress) -> None:
     """Release `weeks` past lists and the one for `monday`, which is left partly worked."""
     first = monday - WEEK * weeks
-    progress("Simulating a year before Callsheet", 0)
-    company, dice = Company(accounts, SEED, first - WEEK * WEEKS_BEFORE_LISTS), Random(SEED)
+    progress("Simulating the months before Callsheet", 0)
+    company = Company(accounts, SEED, first - WEEK * WEEKS_BEFORE_LISTS, SHAPE)
+    dice = Random(SEED)
     import_frames(company.advance(WEEKS_BEFORE_LISTS), imported_at=first)
     hire_team()
     run_week(first, progress=narrow_progress(progress, 0.1, 0.35))
@@ -30,5 +32,5 @@ def build_company(monday: date, accounts: int, weeks: int, progress: Progress) -
         import_frames(company.advance(called=reached), imported_at=company.monday)
         run_week(company.monday)
     progress("Getting the pages ready", 0.95)
-    work_week(Run.objects.get(week=monday), dice, 0.3)
+    work_week(Run.objects.get(week=monday), dice, 0.35, leave_first=60)
     catch_up()

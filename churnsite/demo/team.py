@@ -46,13 +46,15 @@ def hire_team() -> None:
 
 
 @transaction.atomic
-def work_week(run: Run, dice: Random, share: float) -> list[str]:
+def work_week(run: Run, dice: Random, share: float, leave_first: int = 0) -> list[str]:
     """Log calls for about `share` of the open entries, and return the accounts reached."""
     callers = list(User.objects.filter(role=Role.CALLER).values_list("id", flat=True))
     still_open = ListEntry.objects.filter(closes__gt=run.week)
     due = still_open.exclude(state=ListEntry.State.REACHED, follow_up_on=None).order_by("id")
     calls = []
     for entry in due:
+        if entry.run_id == run.pk and (entry.rank or 0) <= leave_first:
+            continue
         day = run.week + timedelta(dice.randrange(5))
         for _ in range(2):
             if dice.random() > share or not (call := _make_call(entry, day, dice, callers)):

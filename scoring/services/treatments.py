@@ -93,6 +93,9 @@ def _place_call(call: Treatment, day: date) -> None:
 def _check_call(call: Treatment, user: User, before: Treatment | None = None) -> None:
     if call.called_on > timezone.localdate():
         raise Refused("A call cannot be dated in the future. Use a follow-up date for that.")
+    is_redated = not (before and before.called_on == call.called_on)
+    if is_redated and call.called_on < timezone.localdate() - WEEK * 53:
+        raise Refused("That day is more than a year ago. Import older calls as a `calls` table.")
     if call.follow_up_on and not (before and before.follow_up_on == call.follow_up_on):
         if not call.called_on <= call.follow_up_on <= call.called_on + WEEK * 53:
             raise Refused("The follow-up must be on or after the call, and within a year of it.")
