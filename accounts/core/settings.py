@@ -25,6 +25,10 @@ class Settings(BaseModel):
     )
     save_rate: float = Field(0.2, gt=0, le=1, description="Share of leavers that a call saves")
     call_cost: float = Field(0, ge=0, description="Cost of one call")
+    retrain: Literal["on_evidence", "monthly", "never"] = Field(
+        "on_evidence",
+        description="When to train a challenger: once the ranking gets worse, monthly, or never",
+    )
     rule: str = Field(
         "",
         max_length=2000,
@@ -61,7 +65,7 @@ class Settings(BaseModel):
     def split_columns(cls, value: Any) -> Any:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
-    @field_validator("date_order", "rank_by", "churn_date", mode="before")
+    @field_validator("date_order", "rank_by", "churn_date", "retrain", mode="before")
     @classmethod
     def fold_case(cls, value: Any) -> Any:
         return value.lower() if isinstance(value, str) else value

@@ -14,6 +14,8 @@ EPISODE_COLUMNS = ["account_id", "week", "ends", "arm", "probability", "family"]
 KEYS = ["account_id", "week"]
 FEWEST_WEEKS = 7
 HIGHEST_SAVE_RATE = 0.5
+WIDEST_ERROR = 0.15
+"""The spread of a save rate about which nothing is known but its range."""
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,16 @@ def estimate_save_rate(episodes: pd.DataFrame) -> SaveRate:
     drawn = episodes[episodes["label"].notna() & (episodes["probability"] < 1)]
     held = drawn["arm"] == "holdout"
     if drawn["week"].nunique() < FEWEST_WEEKS or held.all() or not drawn["label"][held].any():
-        return SaveRate()
+        return SaveRate(0, WIDEST_ERROR)
     weights = 1 / drawn["probability"]
     weights /= weights.groupby(held).transform("sum")
     rates = (weights * drawn["label"]).groupby(held).sum()
     ratio = rates[False] / rates[True]
     pulls = weights * (drawn["label"] - held.map(rates)) * np.where(held, -ratio, 1) / rates[True]
     error = np.sqrt(np.sum(pulls.groupby([drawn["week"], drawn["family"]]).sum() ** 2))
-    return SaveRate(float(np.clip(1 - ratio, 0, HIGHEST_SAVE_RATE)), float(error))
+    return SaveRate(
+        float(np.clip(1 - ratio, 0, HIGHEST_SAVE_RATE)), float(min(error, WIDEST_ERROR))
+    )
 
 
 def undo_calls(

@@ -17,6 +17,7 @@ from scoring.core.learners.rule import Rule
 from scoring.core.policy import Policy
 from scoring.core.rule_choice import choose_rule
 from scoring.core.validation import backtest, leakage
+from scoring.core.validation.capacity import measure_capacity
 from scoring.core.validation.crossfit import ALGORITHMS, Fitter, Models
 from scoring.core.validation.metrics import estimate_precision
 from scoring.core.validation.splits import Split, assign_folds
@@ -125,13 +126,14 @@ class Trainer:
         return chosen
 
     def test(self, policy: Policy, families: Mapping[str, str]) -> dict[str, Any]:
-        split, replay = self.split, None
+        split, replay, capacity = self.split, None, None
         if split.over_time:
             models = self.fitter.fit_folds(split.test.fit, self.tuning)
             scores = self.fitter.score_unseen(models, [*split.warm_up, *split.test.judge])
             rows = self.dataset.rows.loc[scores.index]
             compared = {name: self.calibrators[name] for name in ("rule", self.chosen)}
             replay = backtest.replay_algorithms(rows, scores, compared, split, policy, families)
+            capacity = self.measure_capacity(scores, policy)
             self.scores = scores[rows["week"].isin(split.test.judge)]
         rows = self.dataset.rows.loc[self.scores.index]
         places = backtest.count_places(rows, policy)
@@ -144,7 +146,14 @@ class Trainer:
             "prevalence": estimate_precision(rows, np.ones(len(rows))),
             "models": backtest.judge_algorithms(rows, self.scores, self.calibrators, places),
             "replay": replay,
+            "capacity": capacity or self.measure_capacity(self.scores, policy),
         }
+
+    def measure_capacity(self, scores: pd.DataFrame, policy: Policy) -> dict[str, Any]:
+        score = scores[self.chosen].to_numpy()
+        risk = self.calibrators[self.chosen].apply(score)
+        scored = self.dataset.rows.loc[scores.index].assign(score=score, risk=risk)
+        return measure_capacity(scored, self.split.test.judge, policy)
 
     def audit(self, chosen: str) -> dict[str, Any]:
         rows, features = (

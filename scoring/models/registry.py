@@ -34,6 +34,10 @@ class ModelVersion(models.Model):
     chosen = models.BooleanField(help_text="Whether it won among the models trained with it")
     sees_until = models.DateField(help_text="Its labels rest on nothing dated from this day on")
     report = models.JSONField()
+    trial_share = models.FloatField(default=0, help_text="A challenger's share of each list")
+    replaced = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="+", help_text="Where a rollback leads"
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

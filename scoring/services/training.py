@@ -143,12 +143,12 @@ def enter_winner(winner: ModelVersion) -> ModelVersion:
     if winner == champion:
         return winner
     status = Status.CHALLENGER if champion and is_defended(champion) else Status.CHAMPION
-    if status == Status.CHALLENGER and winner.report["shortage"]:
+    if status == Status.CHALLENGER and (winner.report["shortage"] or winner.status == status):
         return winner
     with transaction.atomic():
         ModelVersion.objects.filter(status=status).update(status=Status.RETIRED)
-        winner.status = status
-        winner.save(update_fields=["status"])
+        winner.status, winner.trial_share, winner.replaced = status, 0, None
+        winner.save(update_fields=["status", "trial_share", "replaced"])
         record_event(None, f"Trained a {status}", str(winner))
     return winner
 

@@ -36,8 +36,8 @@ def test_the_save_rate_waits_seven_weeks_and_stays_within_a_half(weeks, held, ca
 
 
 def test_the_save_rates_error_is_that_of_a_ratio_of_two_shares():
-    error = 0.75 * np.sqrt(0.8 / (0.2 * 70) + 0.85 / (0.15 * 280))
-    assert estimate_save_rate(make_episodes(7, 2, 6)).error == pytest.approx(error)
+    error = 0.75 * np.sqrt(0.8 / (0.2 * 200) + 0.85 / (0.15 * 800))
+    assert estimate_save_rate(make_episodes(20, 2, 6)).error == pytest.approx(error)
 
 
 def adjust(arm, opens, saved):
