@@ -75,8 +75,10 @@ class Migration(migrations.Migration):
                 ('chosen', models.BooleanField(help_text='Whether it won among the models trained with it')),
                 ('sees_until', models.DateField(help_text='Its labels rest on nothing dated from this day on')),
                 ('report', models.JSONField()),
+                ('trial_share', models.FloatField(default=0, help_text="A challenger's share of each list")),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='model_versions', to='scoring.dataset')),
+                ('replaced', models.ForeignKey(help_text='Where a rollback leads', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='scoring.modelversion')),
             ],
             options={
                 'ordering': ['id'],
@@ -151,6 +153,17 @@ class Migration(migrations.Migration):
                 ('ends', models.DateField(db_index=True)),
                 ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='accounts.account')),
                 ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='scoring.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Shadow',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('share', models.FloatField(default=0, help_text='Of the accounts, and so of the list')),
+                ('tops', models.JSONField(default=dict, help_text="Overlap and make-up of the two models' tops")),
+                ('error', models.TextField(blank=True, help_text='Why it was kept out of this week')),
+                ('model', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='shadows', to='scoring.modelversion')),
+                ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='shadow', to='scoring.run')),
             ],
         ),
         migrations.CreateModel(
