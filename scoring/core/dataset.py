@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from accounts.core.calendar import find_monday
-from scoring.core.blackouts import Blackout, find_blacked_out
 from scoring.core.calls import KEYS, SaveRate, estimate_save_rate, undo_calls
+from scoring.core.outages import Outage, find_touched
 from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel
 from scoring.core.validation.splits import Split, hash_rows, split_by_account, split_over_time
 
@@ -43,12 +43,12 @@ class Dataset:
     saved: SaveRate
     episode_weeks: list[date]
     """The lists whose episodes could touch these rows."""
-    blackouts: list[Blackout]
+    outages: list[Outage]
     """Those that took rows out."""
 
 
 def build_dataset(
-    panel: Panel, episodes: pd.DataFrame | None = None, blackouts: Sequence[Blackout] = ()
+    panel: Panel, episodes: pd.DataFrame | None = None, outages: Sequence[Outage] = ()
 ) -> Dataset:
     """`episodes` are those released so far, as `scoring.core.calls` describes them."""
     mature = read_mature_rows(panel)
@@ -60,8 +60,8 @@ def build_dataset(
         flagged = mature[mature["account_id"].isin(episodes["account_id"])]
         saved = estimate_save_rate(episodes.merge(flagged[[*KEYS, "label"]], on=KEYS))
     mature = undo_calls(mature, episodes, saved, panel.settings.horizon_days)
-    blackouts = [one for one in blackouts if len(mature) and find_blacked_out(mature, [one]).any()]
-    population = mature[~find_blacked_out(mature, blackouts)]
+    outages = [one for one in outages if len(mature) and find_touched(panel, mature, [one]).any()]
+    population = mature[~find_touched(panel, mature, outages)]
     split, shortage = plan_split(panel, population)
     rows = sample_rows(population, split)
     last_week = population["week"].max().date() if len(population) else None
@@ -86,7 +86,7 @@ def build_dataset(
         sees_until=last_week + timedelta(panel.days_to_mature) if last_week and dated else date.min,
         saved=saved,
         episode_weeks=episode_weeks,
-        blackouts=blackouts,
+        outages=outages,
     )
 
 
@@ -161,6 +161,6 @@ def name_version(panel: Panel, fingerprint: str, dataset: Dataset) -> str:
         "imports": fingerprint,
         "last_week": dataset.summary["last_week"],
         "episodes": [*map(str, dataset.episode_weeks), dataset.summary["save_rate"]],
-        "blackouts": [blackout.model_dump(mode="json") for blackout in dataset.blackouts],
+        "outages": [outage.to_json() for outage in dataset.outages],
     }
     return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:12]

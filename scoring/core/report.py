@@ -45,8 +45,11 @@ def describe_adjustments(report: Report) -> list[str]:
             f"list counts as {1 / (1 - rate):.2f}, and risk means the risk without a call."
         )
     if count := report["dataset"]["rows_left_out"]:
-        causes = "; ".join(why.rstrip(".") for why in dict.fromkeys(report["blackouts"]))
-        notes.append(f"{count:,} rows were left out because their data was broken: {causes}.")
+        causes = "; ".join(
+            f"{gap['table']}{gap['value'] and ' for ' + gap['value']} from {gap['starts']}"
+            for gap in report["outages"]
+        )
+        notes.append(f"{count:,} rows were left out because their data had a gap: {causes}.")
     return notes
 
 

@@ -48,7 +48,7 @@ def train_models(
         "shortage": dataset.shortage,
         "audit": {"columns": columns},
         "saved": asdict(dataset.saved),
-        "blackouts": [blackout.why for blackout in dataset.blackouts],
+        "outages": [outage.to_json() for outage in dataset.outages],
     }
     left_out = tuple(found["column"] for found in columns if found["why"])
     own = dataset.features[names].select_dtypes("number") if dataset.kind == "table" else None

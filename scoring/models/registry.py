@@ -10,7 +10,7 @@ class Dataset(models.Model):
     import_ids = models.JSONField()
     settings = models.JSONField()
     episode_weeks = models.JSONField(default=list, help_text="The lists whose calls were undone")
-    blackouts = models.JSONField(default=list, help_text="The broken rows that were left out")
+    outages = models.JSONField(default=list, help_text="The broken rows that were left out")
     summary = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
 

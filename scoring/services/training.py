@@ -13,8 +13,8 @@ from accounts.core.store import Store
 from accounts.selectors.settings import read_settings
 from accounts.selectors.store import read_store
 from accounts.services.audit import record_event
-from scoring.core.blackouts import Blackout
 from scoring.core.dataset import ROW_SETTINGS, build_dataset, name_version
+from scoring.core.outages import Outage
 from scoring.core.panel.base import Panel
 from scoring.core.panel.events import OrdersPanel
 from scoring.core.training import Training, train_models
@@ -37,12 +37,12 @@ Status = ModelVersion.Status
 def train(
     as_of: date | None = None,
     progress: Progress = ignore_progress,
-    blackouts: Sequence[Blackout] = (),
+    outages: Sequence[Outage] = (),
 ) -> ModelVersion:
     """Train every algorithm on today's imports, and return the one that won."""
     store = read_store()
     with read_panel(store, read_settings(), as_of) as panel:
-        return enter_winner(train_on(panel, store, progress, blackouts))
+        return enter_winner(train_on(panel, store, progress, outages))
 
 
 def retrain_dataset(version: str, progress: Progress = ignore_progress) -> ModelVersion:
@@ -54,13 +54,13 @@ def retrain_dataset(version: str, progress: Progress = ignore_progress) -> Model
         raise Refused(f"There is no dataset version {version}. {choices}")
     store = read_store(known.import_ids)
     settings = Settings(**(dict(read_settings()) | known.settings))
-    blackouts = [Blackout(**blackout) for blackout in known.blackouts]
+    outages = [Outage.from_json(outage) for outage in known.outages]
     with read_panel(store, settings, known.as_of) as panel:
-        return enter_winner(train_on(panel, store, progress, blackouts, known))
+        return enter_winner(train_on(panel, store, progress, outages, known))
 
 
 def choose_model(
-    panel: Panel, store: Store, progress: Progress, blackouts: Sequence[Blackout] = ()
+    panel: Panel, store: Store, progress: Progress, outages: Sequence[Outage] = ()
 ) -> ModelVersion:
     """The model for a run: the champion, trained now if need be.
 
@@ -68,24 +68,24 @@ def choose_model(
     """
     champion = read_champion()
     if champion is None or not can_serve(champion, panel.kind, panel.settings):
-        return enter_winner(train_on(panel, store, progress, blackouts))
+        return enter_winner(train_on(panel, store, progress, outages))
     if champion.sees_until <= panel.as_of:
         return champion
     earlier = find_earlier_model(panel.kind, panel.settings, panel.as_of)
-    return earlier or train_on(panel, store, progress, blackouts)
+    return earlier or train_on(panel, store, progress, outages)
 
 
 def train_on(
     panel: Panel,
     store: Store,
     progress: Progress,
-    blackouts: Sequence[Blackout],
+    outages: Sequence[Outage],
     known: Dataset | None = None,
 ) -> ModelVersion:
     progress("Building labels and features for past weeks", 0)
     runs = read_released_runs().filter(week__lt=panel.as_of)
     episodes = read_episode_frame(runs.filter(week__in=known.episode_weeks) if known else runs)
-    dataset = build_dataset(panel, episodes, blackouts)
+    dataset = build_dataset(panel, episodes, outages)
     if known and known.summary != dataset.summary:
         raise Refused(
             f"Dataset {known.version} no longer rebuilds to the same rows: it had "
@@ -107,7 +107,7 @@ def train_on(
         "import_ids": list(store.import_ids),
         "settings": {key: settings[key] for key in ROW_SETTINGS},
         "episode_weeks": [str(week) for week in dataset.episode_weeks],
-        "blackouts": [blackout.model_dump(mode="json") for blackout in dataset.blackouts],
+        "outages": [outage.to_json() for outage in dataset.outages],
         "summary": dataset.summary,
     }
     version = name_version(panel, store.fingerprint, dataset)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from accounts.core.settings import Settings
-from scoring.core.blackouts import Blackout, find_blacked_out
 from scoring.core.calls import SaveRate, count_churn, estimate_save_rate, undo_calls
 from scoring.core.policy import Policy, rank_accounts
 from scoring.core.validation.metrics import estimate_precision
@@ -66,14 +65,6 @@ def test_doubt_about_the_save_rate_widens_an_interval():
         for doubt in (0, 0.2)
     )
     assert unsure["high"] - unsure["low"] > 4 * (sure["high"] - sure["low"])
-
-
-def test_a_blackout_takes_out_its_accounts_in_its_weeks():
-    rows = pd.DataFrame({"account_id": ["a", "b"] * 3, "week": WEEKS[:3].repeat(2)})
-    some = Blackout.cover(WEEKS[0].date(), WEEKS[1].date(), ["b"], "Tickets stopped")
-    everyone = Blackout.cover(WEEKS[2].date(), WEEKS[2].date(), None, "Usage stopped")
-    stored = Blackout(**some.model_dump(mode="json"))
-    assert find_blacked_out(rows, [stored, everyone]).tolist() == [0, 1, 0, 1, 1, 1]
 
 
 def test_a_challenger_on_trial_gets_its_share_of_the_top_however_low_its_risks():
