@@ -22,7 +22,7 @@ class Migration(migrations.Migration):
                 ('import_ids', models.JSONField()),
                 ('settings', models.JSONField()),
                 ('episode_weeks', models.JSONField(default=list, help_text='The lists whose calls were undone')),
-                ('blackouts', models.JSONField(default=list, help_text='The broken rows that were left out')),
+                ('outages', models.JSONField(default=list, help_text='The broken rows that were left out')),
                 ('summary', models.JSONField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
