@@ -42,7 +42,7 @@ def catch_up() -> None:
 def _rebuild(store: Store, settings: Settings, today: date) -> None:
     draft = locate_digest().with_suffix(".part")
     with open_tables(store, settings) as engine:
-        troubles = write_digest(engine, store.tables, settings, today, draft)
+        troubles = write_digest(engine, store, settings, today, draft)
     draft.replace(locate_digest())
     for name in ("since", "ends"):
         troubles[name] = troubles[name].dt.date

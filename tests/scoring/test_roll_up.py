@@ -5,6 +5,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from accounts.core.calendar import WEEK
+from accounts.core.settings import Settings
+from accounts.core.store import store_frames
+from scoring.core.panel import open_panel
+from scoring.core.panel.base import Layout
 from tests.panels import MONDAY, panel_of
 from tests.scoring.worlds import make_world
 
@@ -107,3 +111,25 @@ def test_a_week_alone_has_the_features_that_it_has_in_training(deciding):
         last = rows[rows["week"] == pd.Timestamp(MONDAY)]
         together, alone = panel.read_features(rows, layout), panel.read_features(last, layout)
     pd.testing.assert_frame_equal(together.loc[last.index], alone, check_exact=True)
+
+
+def test_kept_roll_ups_are_redone_only_for_weeks_that_gain_rows_or_are_damaged(tmp_path):
+    def read(store):
+        with open_panel(store, Settings(), MONDAY, MONDAY) as panel:
+            layout = Layout(sources=("web",), kinds=("login", "share"))
+            return panel.read_features(panel.read_rows([MONDAY]), layout)
+
+    def list_kept():
+        return set((tmp_path / "rollups").iterdir())
+
+    world = make_world(2, "orders")
+    store = store_frames(tmp_path, world)
+    before, kept = read(store), list_kept()
+    late = world["usage"][:1].assign(account_id="a0", occurred_at="2026-02-11 12:00", count=1000)
+    store = store_frames(store, {"usage": late})
+    after = read(store)
+    assert (after["events_30d"] - before["events_30d"]).sum() == 1000
+    assert len(list_kept() - kept) == 2, "one week of each of the two roll-ups"
+    for path in list_kept():
+        path.write_bytes(b"cut short")
+    pd.testing.assert_frame_equal(read(store), after, check_exact=True)

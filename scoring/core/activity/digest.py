@@ -7,20 +7,21 @@ import pandas as pd
 
 from accounts.core.engine import Engine
 from accounts.core.settings import Settings
+from accounts.core.store import Store
 from scoring.core.panel.events import SubscriptionPanel
 
 SQL = Path(__file__).with_name("sql")
 
 
 def write_digest(
-    engine: Engine, tables: frozenset[str], settings: Settings, today: date, path: Path
+    engine: Engine, store: Store, settings: Settings, today: date, path: Path
 ) -> pd.DataFrame:
     """Write the digest to `path`, and return the troubles as they stand at the end of `today`."""
     tomorrow = today + timedelta(1)
-    has_contracts = not tables.isdisjoint(SubscriptionPanel.own_tables)
+    has_contracts = bool(store.deciding_table) and store.kind == "subscription"
     if has_contracts:
-        SubscriptionPanel(engine, tables, settings, tomorrow, today).prepare_days([tomorrow])
-    values = {"tables": tables, "has_contracts": has_contracts, "until": tomorrow}
+        SubscriptionPanel(engine, store, settings, tomorrow, today).prepare_days([tomorrow])
+    values = {"tables": store.tables, "has_contracts": has_contracts, "until": tomorrow}
     for name in ("recent_weeks", "recent_events"):
         engine.build(SQL / f"{name}.sql", **values)
     engine.fetch(SQL / "write_digest.sql", path=str(path), **values)

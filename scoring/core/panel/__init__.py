@@ -18,4 +18,4 @@ def open_panel(store: Store, settings: Settings, as_of: date, today: date) -> It
             yield TablePanel(engine, settings, as_of)
         else:
             panel = OrdersPanel if kind == "orders" else SubscriptionPanel
-            yield panel(engine, store.tables, settings, as_of, today)
+            yield panel(engine, store, settings, as_of, today)

@@ -11,6 +11,7 @@ import pandas as pd
 from accounts.core.calendar import WEEK, list_mondays
 from accounts.core.engine import Engine
 from accounts.core.settings import Settings
+from accounts.core.store import Store
 from scoring.core.features import find_feature
 from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel, narrow_types
 from scoring.core.panel.usage import choose_usage_layout, read_usage_features
@@ -23,21 +24,20 @@ GROUP_TABLES = {"support": "tickets", "billing": "payments", "profile": "account
 
 class EventPanel(Panel):
     own_group: str
-    own_tables: tuple[str, ...]
     history_days: int
     """How much history the population needs before it is whole."""
 
     def __init__(
-        self, engine: Engine, tables: frozenset[str], settings: Settings, as_of: date, today: date
+        self, engine: Engine, store: Store, settings: Settings, as_of: date, today: date
     ) -> None:
-        self.engine, self.tables, self.settings, self.as_of = engine, tables, settings, as_of
+        self.engine, self.store, self.settings, self.as_of = engine, store, settings, as_of
+        self.tables = store.tables
         spans = self.fetch("data_span", until=max(today, as_of) + timedelta(1))
         self.spans = {
             span.source: (span.first_day.date(), span.last_day.date() + timedelta(1))
             for span in spans.itertuples()
         }
-        deciding = next(table for table in self.own_tables if table in tables)
-        self.first_day, reach = self.spans.get(deciding, (as_of, as_of))
+        self.first_day, reach = self.spans.get(store.deciding_table, (as_of, as_of))
         self.labels_end = min(reach, as_of)
         self.data_end = max((end for _, end in self.spans.values()), default=as_of)
         self.prepare()
@@ -89,7 +89,8 @@ class EventPanel(Panel):
         groups = [group for group, table in GROUP_TABLES.items() if table in self.tables]
         parts = [self.fetch(f"{group}_features") for group in (self.own_group, *groups)]
         if "usage" in self.tables:
-            parts.append(read_usage_features(self.engine, min(weeks), max(weeks), layout))
+            first_use = self.spans.get("usage", [self.as_of])[0]
+            parts.append(read_usage_features(self.engine, self.store, first_use, weeks, layout))
         features = pd.concat([self._align(part, len(rows)) for part in parts], axis=1)
         if {"seats", "users_30d"} <= set(features):
             features["seat_use"] = features["users_30d"] / features["seats"].replace(0, np.nan)
@@ -126,7 +127,6 @@ class EventPanel(Panel):
 class SubscriptionPanel(EventPanel):
     kind = "subscription"
     own_group = "contract"
-    own_tables = ("subscription_changes", "subscriptions")
     history_days = 1
 
     @property
@@ -150,7 +150,6 @@ class SubscriptionPanel(EventPanel):
 class OrdersPanel(EventPanel):
     kind = "orders"
     own_group = "orders"
-    own_tables = ("orders",)
     history_days = 60
 
     def prepare(self) -> None:

@@ -1,22 +1,24 @@
 """Usage features by the roll-up method: weekly totals first, then running sums."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from accounts.core.calendar import WEEK
+from accounts.core.calendar import WEEK, find_monday, list_mondays
 from accounts.core.engine import Engine
+from accounts.core.store import Store
 from scoring.core.panel.base import SQL, Layout
+from scoring.core.panel.rollups import number_week, provide_roll_up
 
 LOOKBACK = 26 * WEEK
 MOST_SOURCES = 4
 MOST_EVENTS = 10
 MOST_KINDS = 62
 """A week's kinds of event are the bits of one integer."""
-FIRST_MONDAY = date(1900, 1, 1)
 
 
 def choose_usage_layout(engine: Engine, week: date) -> Layout:
@@ -34,14 +36,14 @@ def choose_usage_layout(engine: Engine, week: date) -> Layout:
     )
 
 
-def read_usage_features(engine: Engine, first: date, last: date, layout: Layout) -> pd.DataFrame:
-    """Usage features of the `wanted` table, whose weeks run from `first` to `last`."""
+def read_usage_features(
+    engine: Engine, store: Store, first_use: date, weeks: Sequence[date], layout: Layout
+) -> pd.DataFrame:
+    """Usage features of the `wanted` table, which holds `weeks`. The data begins on `first_use`."""
     slots = {f"source_{slot}": name for slot, name in enumerate(layout.sources)}
     slots |= {f"event_{slot}": name for slot, name in enumerate(layout.events)}
     values: dict[str, Any] = {
-        "since": date.min,
-        "until": last,
-        "first_week_no": (first - LOOKBACK - FIRST_MONDAY) // WEEK + 1,
+        "first_week_no": number_week(min(weeks) - LOOKBACK) + 1,
         "source_slots": len(layout.sources),
         "event_slots": len(layout.events),
         **slots,
@@ -52,7 +54,12 @@ def read_usage_features(engine: Engine, first: date, last: date, layout: Layout)
         "event_kinds",
         pd.DataFrame({"event": kinds, "slot": places, "bit": 1 << np.arange(len(kinds))}),
     )
-    for name in ("usage_weeks", "usage_sightings", "usage_accounts", "usage_recent", "usage_users"):
+    last = max(weeks) - WEEK
+    history = list_mondays(min(find_monday(first_use), last), last)
+    recent = [monday for monday in history if monday >= min(weeks) - LOOKBACK]
+    provide_roll_up(engine, store, SQL / "usage_weeks.sql", history, repr(layout), **values)
+    provide_roll_up(engine, store, SQL / "usage_sightings.sql", recent, "")
+    for name in ("usage_accounts", "usage_recent", "usage_users"):
         engine.build(SQL / f"{name}.sql", **values)
 
     def name_slot(column: str) -> str:
