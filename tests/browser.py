@@ -1,7 +1,10 @@
 """Real Chromium. A visit fails on a console error, an outside request or a serious axe finding."""
 
 import os
+import re
 import shutil
+import subprocess
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -58,3 +61,15 @@ def check_page(page):
     ]
     assert findings == [], page.url
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+@contextmanager
+def run_server(shell, *arguments):
+    """Run `serve` or `demo` on a free port, and give its address."""
+    with shell.start(*arguments, "--port", 0, stdout=subprocess.PIPE) as server:
+        try:
+            address = re.search(r"http://[\d.:]+", server.stdout.readline())
+            assert address, "The server did not start."
+            yield address[0]
+        finally:
+            server.terminate()
