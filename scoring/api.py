@@ -7,7 +7,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.views.generic import RedirectView
-from ninja import Field, NinjaAPI, Query, Schema, Swagger
+from ninja import Field, NinjaAPI, Query, Schema
+from ninja.openapi.docs import DocsBase
+from django.shortcuts import render
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 from pydantic_core import to_json
@@ -43,12 +45,12 @@ class Score(Schema):
 
 class Scores(Schema):
     scores: list[Score]
-    next: str | None = Field(description="Pass this as `after` for the next page; null on the last")
+    next: str | None = Field(description="Pass this as after for the next page; null on the last")
 
 
 class Wanted(Schema):
     id: list[Text] = Field([], max_length=500, description="Only these accounts; repeat for each")
-    after: Text = Field("", description="The `next` of the page before")
+    after: Text = Field("", description="The next value of the page before")
     limit: int = Field(5000, ge=1, le=50_000)
 
 
@@ -71,20 +73,27 @@ class CallList(Schema):
     calls: list[Call]
 
 
+class Reference(DocsBase):
+    """The OpenAPI document as a page of our own, with no script to fetch."""
+
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        return render(request, "scoring/api.html", {"document": api.get_openapi_schema()})
+
+
 api = NinjaAPI(
     title="Callsheet",
     version="1",
     description="Stored scores and call lists. An admin makes tokens under Settings.",
     urls_namespace="api",
     auth=Bearer(),
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=Reference(),
     docs_decorator=allow(Role.CALLER),
 )
 
 
 @api.get("/scores", response=Scores, url_name="scores", summary="Many scores")
 def get_scores(request: Any, wanted: Query[Wanted]) -> HttpResponse:
-    """The newest week's scores, in the order of their ids. Ids with no score are left out."""
+    """Scores from the newest week, in the order of their ids. Ids with no score are left out."""
     scores = read_scores(request.auth, wanted.id, wanted.after, wanted.limit + 1)
     last = scores[wanted.limit - 1]["account_id"] if len(scores) > wanted.limit else None
     return _send({"scores": scores[: wanted.limit], "next": last})
@@ -97,6 +106,7 @@ def get_scores(request: Any, wanted: Query[Wanted]) -> HttpResponse:
     summary="One account's score",
 )
 def get_score(request: Any, account_id: str) -> HttpResponse:
+    """A Score from the newest week, or 404."""
     if score := find_score(account_id, request.auth):
         return _send(score)
     raise HttpError(404, "There is no score for this account that this token may read.")
@@ -104,7 +114,7 @@ def get_score(request: Any, account_id: str) -> HttpResponse:
 
 @api.get("/list", response={200: CallList, 404: Problem}, url_name="list", summary="A week's list")
 def get_list(request: HttpRequest, week: date | None = None) -> dict[str, Any]:
-    """The week's new accounts to call; the newest week unless a date is given."""
+    """A CallList of the week's new accounts; the newest week unless a date is given."""
     runs = read_released_runs()
     run = (runs.filter(week=find_monday(week)) if week else runs).first()
     if run is None:

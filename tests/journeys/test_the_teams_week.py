@@ -197,6 +197,7 @@ def test_an_admin_lets_in_a_person_and_a_system(enter, browse, demo):
     assert page.request.get(f"{demo}/api/v1/list", headers=headers).json()["calls"][0]["rank"] == 1
     click(page, "API reference", "link")
     expect(page.get_by_text("One account's score")).to_be_visible()
+    check_page(page)
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 390)])
