@@ -11,7 +11,7 @@ class Trouble(models.Model):
         CANCELLED = "cancelled"
         FAILED_PAYMENT = "failed_payment", "Payment failed"
 
-    account = models.ForeignKey(Account, models.CASCADE, related_name="troubles")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="troubles", db_index=False)
     kind = models.CharField(max_length=16, choices=Kind)
     since = models.DateField(null=True)
     ends = models.DateField(null=True, help_text="When a notice takes effect")
@@ -19,7 +19,7 @@ class Trouble(models.Model):
     currency = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["kind", "since"])]
+        indexes = [models.Index(fields=["account", "kind"]), models.Index(fields=["kind", "since"])]
 
     def __str__(self) -> str:
         return self.get_kind_display()
