@@ -237,7 +237,7 @@ class Migration(migrations.Migration):
                 ('ends', models.DateField(help_text='When a notice takes effect', null=True)),
                 ('amount', models.FloatField(help_text='Annual value, or the payment that failed', null=True)),
                 ('currency', models.TextField(blank=True)),
-                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='troubles', to='accounts.account')),
+                ('account', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='troubles', to='accounts.account')),
             ],
         ),
         migrations.CreateModel(
@@ -277,6 +277,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='holdoutassignment',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='one_draw_a_week'),
+        ),
+        migrations.AddIndex(
+            model_name='trouble',
+            index=models.Index(fields=['account', 'kind'], name='scoring_tro_account_5ad82f_idx'),
         ),
         migrations.AddIndex(
             model_name='trouble',
