@@ -1,5 +1,5 @@
 from allauth.account import views as allauth
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from accounts.views import people, settings, sign_in
 
@@ -22,6 +22,7 @@ sign_in_patterns = [
 
 urlpatterns = [
     *sign_in_patterns,
+    path("", include("accounts.views.data.urls")),
     path("settings/", settings.edit_settings, name="settings"),
     path("settings/audit/", settings.show_audit_trail, name="audit_trail"),
     path("settings/people/", people.show_people, name="people"),

@@ -1,5 +1,15 @@
 """One module a subject. Import models from their module."""
 
-from accounts.models import account, audit, imports, settings, team
+from accounts.models import account, audit, erased, imports, jobs, settings, sources, team, uploads
 
-__all__ = ["account", "audit", "imports", "settings", "team"]
+__all__ = [
+    "account",
+    "audit",
+    "erased",
+    "imports",
+    "jobs",
+    "settings",
+    "sources",
+    "team",
+    "uploads",
+]

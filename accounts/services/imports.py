@@ -33,6 +33,7 @@ from accounts.selectors.settings import read_settings
 from accounts.selectors.store import locate_store, read_store
 from accounts.services.account_sync import sync_accounts
 from accounts.services.audit import record_event
+from accounts.services.erased import drop_erased
 
 MEMORY_LIMIT = "1GB"
 STALE_SECONDS = 24 * 3600
@@ -111,6 +112,7 @@ def import_sources(
             share = narrow_progress(progress, *(0.9 * n / len(planned) for n in (turn, turn + 1)))
             done.append(writer.write(source, proposal, store.batches, token, share))
             store = Store(store.root, (*store.batches, done[-1].batch))
+        store, done = drop_erased(db, store, settings, done)
         progress("Matching accounts", 0.9)
         if inspect:
             inspect(store, done)

@@ -14,13 +14,15 @@ from accounts.views.access import Request, allow
 from churnsite import navigation as churnsite
 from monitoring import navigation as monitoring
 from scoring import navigation as scoring
+from scoring.selectors.queue import read_released_runs
 
 SECTIONS = ["", "Monitor", "Manage"]
 
 
 @allow(Role.CALLER)
 def go_home(request: Request) -> HttpResponse:
-    return redirect("calls")
+    is_new = request.user.is_admin and not read_released_runs().exists()
+    return redirect("setup" if is_new else "calls")
 
 
 def describe_shell(request: HttpRequest) -> dict[str, Any]:

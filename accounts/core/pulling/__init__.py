@@ -1,0 +1,1 @@
+"""Fetching rows from watched folders and from other databases."""

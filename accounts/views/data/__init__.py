@@ -1,0 +1,1 @@
+"""The Data page: uploads, history, matching and sources."""

@@ -1,0 +1,92 @@
+"""Erasing one customer from everything that is stored.
+
+Its keys are barred first and its row goes last, so an erasure that is cut short can be run again.
+"""
+
+import shutil
+
+from django.conf import settings as deployment
+from django.core.cache import cache
+
+from accounts.core.coverage import list_matches
+from accounts.core.errors import Refused
+from accounts.core.progress import Progress, ignore_progress
+from accounts.core.reading.sources import Connection
+from accounts.core.settings import Settings
+from accounts.core.store import Store, open_tables
+from accounts.core.storing.erase import erase_keys
+from accounts.core.storing.matching import CACHE
+from accounts.models.account import Account
+from accounts.models.imports import Import
+from accounts.models.team import User
+from accounts.models.uploads import Upload, locate_uploads
+from accounts.selectors.store import read_store
+from accounts.services.audit import record_event
+from accounts.services.erased import bar_keys, find_barred, is_barred, list_keys
+from accounts.services.imports import lock_store
+from churnsite.erasure.database import erase_rows, free_pages
+from churnsite.erasure.files import erase_derived, remove_leftovers
+from scoring.models.runs import Run
+from scoring.selectors.readiness import CACHE_KEY
+from scoring.selectors.runs import find_live_run
+
+
+def erase_customer(
+    key: str, user: User | None = None, progress: Progress = ignore_progress
+) -> None:
+    """Erase the customer that has this id, or this key in another system. There is no undo."""
+    with lock_store() as (db, store, settings):
+        _refuse_during(find_live_run())
+        progress("Finding the customer's keys", 0)
+        ever = read_store(list(Import.objects.values_list("id", flat=True)))
+        keys = _find_keys(db, key, store, ever, settings)
+        bar_keys(keys)
+        keys |= find_barred(db, ever, ever.batches)
+        for number, batch in enumerate(ever.batches):
+            progress("Erasing from imports", 0.1 + 0.5 * number / len(ever.batches))
+            erased = erase_keys(db, ever.root, batch, keys)
+            listed = erased.model_dump(mode="json", exclude={"id"}, exclude_defaults=True)
+            Import.objects.filter(id=batch.id).update(batch=listed)
+        progress("Erasing from scores and other files", 0.6)
+        Upload.objects.all().delete()
+        for folder in (locate_uploads(), store.root / CACHE):
+            shutil.rmtree(folder, ignore_errors=True)
+        remove_leftovers(deployment.HOME, store.scratch)
+        erase_derived(deployment.HOME, keys, {b.locate(store.root) for b in ever.batches})
+        cache.delete(CACHE_KEY)
+        progress("Erasing from the database", 0.85)
+        erase_rows(keys)
+        record_event(user, "Erased a customer")
+        free_pages()
+    # One that began meanwhile has read the customer, and may yet store it.
+    _refuse_during(find_live_run())
+
+
+def _refuse_during(run: Run | None) -> None:
+    if run:
+        raise Refused(f"The week of {run.week} is being run. Erase again when it has finished.")
+
+
+def _find_keys(db: Connection, key: str, store: Store, ever: Store, settings: Settings) -> set[str]:
+    """The customer's id, the keys that match it or did in undone imports, and its subscriptions."""
+    now = {one: account_id for one, account_id, _ in list_matches(store, settings)}
+    account_id = now.get(key, key)
+    held = f"SELECT 1 FROM {list_keys(db, ever, ever.batches)} WHERE key = ?"
+    if not (db.execute(held, [key]).fetchall() or is_barred(key) or Account.objects.filter(id=key)):
+        raise Refused(f"No customer has the id {key}. Ids keep their case and leading zeros.")
+    with open_tables(store, settings, convert_money=False) as engine:
+        deciding = store.deciding_table or "orders"
+        customers = engine.connection.sql(
+            f'SELECT DISTINCT account_id FROM "{deciding}"'
+        ).fetchall()
+        subscriptions = engine.connection.execute(
+            "SELECT subscription_id FROM (SELECT account_id, subscription_id FROM subscriptions "
+            "UNION SELECT account_id, subscription_id FROM subscription_changes) "
+            "GROUP BY ALL HAVING bool_and(account_id = ?)",
+            [account_id],
+        ).fetchall()
+    others = {one for (one,) in customers} | {one for one, to in now.items() if to != account_id}
+    past = {one for one, to, _ in list_matches(ever, settings) if to == account_id}
+    # As a row that names only a subscription is keyed.
+    past |= {f"subscription {one}" if one.isdecimal() else one for (one,) in subscriptions}
+    return {account_id, *(one for one, to in now.items() if to == account_id), *(past - others)}

@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts.core.errors import Refused
+from accounts.models.team import Role
+from accounts.views.access import Request, allow
+
+LEAVERS_A_PAGE = 25
+
+
+@allow(Role.ADMIN)
+def show_readiness(request: Request) -> HttpResponse:
+    return render(request, "churnsite/readiness.html", describe_readiness(request))
+
+
+def describe_readiness(request: Request) -> dict[str, Any]:
+    """The context of `report.html`, which the guided set-up shows too."""
+    from scoring.selectors.readiness import read_readiness  # Late: it loads the model libraries.
+
+    try:
+        report = read_readiness()
+    except Refused as refusal:
+        return {"problem": str(refusal)}
+    return {
+        "report": report,
+        "trend": [round(100 * share, 1) for share in report.weekly_churn[-26:]],
+        "page": Paginator(report.recent, LEAVERS_A_PAGE).get_page(request.GET.get("page")),
+    }
