@@ -2,6 +2,7 @@ import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -31,6 +32,13 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateField(null=True)),
                 ('do_not_call_imported', models.BooleanField(default=False)),
                 ('do_not_call_asked', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ErasedKey',
+            fields=[
+                ('digest', models.CharField(help_text='SHA-256 of salt and key', max_length=64, primary_key=True, serialize=False)),
+                ('salt', models.CharField(help_text='The same in every row of one install', max_length=32)),
             ],
         ),
         migrations.CreateModel(
@@ -96,6 +104,51 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='DataSource',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=64, unique=True)),
+                ('table', models.CharField(blank=True, max_length=32)),
+                ('folder', models.TextField(blank=True)),
+                ('connection', models.CharField(blank=True, max_length=64)),
+                ('query', models.TextField(blank=True)),
+                ('cursor_column', models.CharField(blank=True, max_length=255)),
+                ('look_back_days', models.PositiveIntegerField(default=7)),
+                ('every_hours', models.PositiveIntegerField(default=24)),
+                ('paused', models.BooleanField(default=False)),
+                ('state', models.JSONField(default=dict)),
+                ('tried_at', models.DateTimeField(null=True)),
+                ('pulled_at', models.DateTimeField(help_text='When a pull last ended well', null=True)),
+                ('rows', models.PositiveBigIntegerField(default=0, help_text='Imported by that pull')),
+                ('error', models.TextField(blank=True)),
+                ('added_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('imports', models.ManyToManyField(related_name='+', to='accounts.import')),
+            ],
+            options={
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=32)),
+                ('title', models.CharField(max_length=100)),
+                ('arguments', models.JSONField(default=dict)),
+                ('then', models.TextField(help_text='The page to open once it is done')),
+                ('back', models.TextField(help_text='The page from which to try again')),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=8)),
+                ('step', models.TextField(blank=True)),
+                ('done', models.FloatField(default=0, help_text='From 0 to 1')),
+                ('message', models.TextField(blank=True, help_text='What it did, or why it failed')),
+                ('queued_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='SettingsVersion',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -119,5 +172,32 @@ class Migration(migrations.Migration):
                 ('revoked_at', models.DateTimeField(null=True)),
                 ('created_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Upload',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ('sent_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Part',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('file', models.PositiveIntegerField(help_text="Which of the upload's files it is in")),
+                ('place', models.PositiveIntegerField(help_text="Which of that file's tables it is")),
+                ('name', models.TextField()),
+                ('sheet', models.TextField(blank=True)),
+                ('headers', models.JSONField()),
+                ('numbered', models.BooleanField()),
+                ('first_row', models.PositiveIntegerField()),
+                ('given', models.JSONField(default=dict, help_text='What the person changed, as a Mapping')),
+                ('left_out', models.BooleanField(default=False)),
+                ('upload', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='accounts.upload')),
+            ],
+            options={
+                'ordering': ['file', 'place'],
+            },
         ),
     ]
