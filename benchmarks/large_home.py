@@ -42,19 +42,28 @@ def build_home(monday: date, accounts: int, weeks: int) -> None:
         import_frames(company.advance(min(26, weeks - done)))
     hire_team()
     ids, dice = sorted(Account.objects.values_list("id", flat=True)), Random(1)
-    dataset = Dataset.objects.create(version="x", as_of=monday, import_ids=[], settings={}, summary={})
+    dataset = Dataset.objects.create(
+        version="x", as_of=monday, import_ids=[], settings={}, summary={}
+    )
     model = ModelVersion.objects.create(dataset=dataset, chosen=True, sees_until=monday, report={})
     order = dice.sample(ids, len(ids))
     connection.cursor().execute("PRAGMA cache_size = -1500000")
     for n in range(weeks):
         with transaction.atomic():
             run = Run.objects.create(week=monday - WEEK * (weeks - 1 - n), status="released")
-            about = {"import_ids": [], "population": len(ids), "usual_risk": 0.02, "currency": "USD"}
+            about = {
+                "import_ids": [],
+                "population": len(ids),
+                "usual_risk": 0.02,
+                "currency": "USD",
+            }
             Snapshot.objects.create(run=run, model=model, sha256=str(n % 2), **about)
             release_week(run, [order[(n * FLAGGED + k) % len(ids)] for k in range(FLAGGED)])
             work_week(run, dice, 0.93 if run.week < monday else 0.5)
     AuditEvent.objects.bulk_create(
-        AuditEvent(user_id=call.caller_id, account_id=call.account_id, action=action, detail=str(call))
+        AuditEvent(
+            user_id=call.caller_id, account_id=call.account_id, action=action, detail=str(call)
+        )
         for call in Treatment.objects.all()
         for action in ("Logged a call", "Changed a call")
     )

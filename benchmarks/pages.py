@@ -83,7 +83,11 @@ def measure_pages(application: Any) -> None:
     entry = ListEntry.objects.filter(assignee=caller).latest("id")
     account = [f"/accounts/{entry.account_id}/{part}" for part in ("", "moves/", "log/")]
     print(f"{'Role':8}{'Page':36}{'ms':>7}{'CPU ms':>8}{'queries':>9}")
-    for user, urls in ((caller, [*ANYONE, *account]), (manager, [*ANYONE, *MANAGERS]), (admin, ADMINS)):
+    for user, urls in (
+        (caller, [*ANYONE, *account]),
+        (manager, [*ANYONE, *MANAGERS]),
+        (admin, ADMINS),
+    ):
         for url in urls:
             report(user, url)
     report(caller, f"/calls/{entry.pk}/log/", "result=voicemail")

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import URLPattern, path
 from django.views.generic import RedirectView
 from ninja import Field, NinjaAPI, Query, Schema
-from ninja.openapi.docs import DocsBase
-from django.shortcuts import render
 from ninja.errors import HttpError
+from ninja.openapi.docs import DocsBase
 from ninja.security import HttpBearer
 from pydantic_core import to_json
 

@@ -131,7 +131,9 @@ def test_a_managers_week(enter):
     with page.expect_download() as download:
         click(page, "CSV", "link")
     with download.value.path().open(encoding="utf-8-sig") as file:
-        assert [(one["name"], one["caller"]) for one in csv.DictReader(file)] == [(name, "Hugo Marchand")]
+        assert [(one["name"], one["caller"]) for one in csv.DictReader(file)] == [
+            (name, "Hugo Marchand")
+        ]
 
     click(page, name, "link")
     click(page, "Log a call", "link")
@@ -209,7 +211,12 @@ def test_every_page_is_accessible(enter, scheme, width):
         "team/must-call/ team/playbook/ team/holdout/ team/people/1/ settings/ settings/people/ "
         "settings/people/1/ settings/tokens/ settings/audit/ password/set/"
     )
-    for path in [*(f"/{path}" for path in paths.split()), account, f"{account}log/", f"{account}add/"]:
+    for path in [
+        *(f"/{path}" for path in paths.split()),
+        account,
+        f"{account}log/",
+        f"{account}add/",
+    ]:
         page.goto(path)
         check_page(page)
     page.context.clear_cookies()

@@ -60,7 +60,9 @@ def test_nothing_is_lost_or_doubled_during_a_weekly_run(shell, tmp_path):
         with ThreadPoolExecutor(2) as finger:
             while not finished.wait(0.5):
                 call = (address, session, entries[len(statuses) // 2 % len(entries)], uuid4().hex)
-                statuses += [sent.result() for sent in [finger.submit(post_outcome, *call) for _ in "12"]]
+                statuses += [
+                    sent.result() for sent in [finger.submit(post_outcome, *call) for _ in "12"]
+                ]
         return statuses
 
     with closing(sqlite3.connect(shell.home / "callsheet.db")) as db:

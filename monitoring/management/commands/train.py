@@ -21,11 +21,12 @@ class Command(CallsheetCommand):
         parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
     def handle(self, *args: Any, as_of: date | None, dataset: str | None, **options: Any) -> None:
+        from monitoring.services.retraining import retrain
         from scoring.management.backtest import render_backtest
-        from scoring.services.training import retrain_dataset, train
+        from scoring.services.training import retrain_dataset
 
         with self.show_progress() as progress:
-            model = retrain_dataset(dataset, progress) if dataset else train(as_of, progress)
+            model = retrain_dataset(dataset, progress) if dataset else retrain(as_of, progress)
         if dataset:
             self.tell(f"Dataset {dataset} rebuilt to the same rows.")
         if options["json"]:

@@ -1,0 +1,55 @@
+"""Cancellations per account: a proxy for prevalence that needs no mature label."""
+
+from datetime import date
+
+import pandas as pd
+from scipy.stats import binomtest
+
+from accounts.core.calendar import WEEK
+from monitoring.core.result import Finding, Result, Status
+
+MONITOR = "cancellation_proxy"
+KIND = "cancellations_moved"
+SETTINGS = {"horizon_days": 7, "grace_days": 0, "churn_date": "notice"}
+"""With these, a Monday's label says who cancelled or gave notice in that very week."""
+RECENT_WEEKS, USUAL_WEEKS = 4, 13
+LOWEST = 0.65
+SIGNIFICANCE = 0.005
+
+
+def read_proxy(rows: pd.DataFrame, week: date) -> Result:
+    """The four weeks before `week` against the 13 before those. `rows` have one-week labels."""
+    weekly = rows.groupby("week")["label"].agg(["sum", "count"])
+    weekly = weekly[weekly["sum"].cummax() > 0]  # Exports often lack old cancellations.
+    is_recent = weekly.index >= pd.Timestamp(week - RECENT_WEEKS * WEEK)
+    recent, usual = weekly[is_recent].sum(), weekly[~is_recent].sum()
+    if not (recent["count"] and usual["sum"] and sum(~is_recent) >= RECENT_WEEKS):
+        message = "There are too few weeks of cancellations for a proxy of prevalence."
+        return Result(MONITOR, week, None, status=Status.UNKNOWN, message=message)
+    # Given their total, two Poisson counts split binomially.
+    even = recent["count"] / weekly["count"].sum()
+    test = binomtest(int(recent["sum"]), int(weekly["sum"].sum()), even)
+    ratio, low, high = (
+        share / (1 - share) * (1 - even) / even for share in (test.statistic, *test.proportion_ci())
+    )
+    moved = not LOWEST <= ratio <= 1 / LOWEST and test.pvalue < SIGNIFICANCE
+    return Result(
+        MONITOR,
+        week,
+        ratio,
+        status=Status.WARN if moved else Status.OK,
+        low=low,
+        high=high,
+        lower_limit=LOWEST,
+        upper_limit=1 / LOWEST,
+        message=f"Proxy: cancellations per account in the last four weeks were {ratio:.2f} times "
+        f"those of the {sum(~is_recent)} weeks before ({recent['sum']:.0f} cancellations).",
+    )
+
+
+def describe_move(message: str) -> Finding:
+    return Finding(
+        KIND,
+        f"{message} The base rate seems to be moving; precision will follow, for the rule too.",
+        "Check that billing's export is whole, then review the queue size on the Capacity page.",
+    )

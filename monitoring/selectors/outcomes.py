@@ -1,0 +1,72 @@
+"""Fixed labels, and the work done on each list, as frames."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.conf import settings as deployment
+from django.db.models import Min
+
+from accounts.core.calendar import find_monday
+from accounts.core.errors import Refused
+from monitoring.models.outcomes import MatureWeek, Outcome
+from scoring.core.calls import KEYS
+from scoring.models.queue import ListEntry
+from scoring.models.runs import Run
+from scoring.models.treatments import Treatment
+from scoring.selectors.registry import LABEL_SETTINGS
+from scoring.selectors.treatments import read_calls
+
+
+def locate_labels(week: date) -> Path:
+    return deployment.HOME / "labels" / f"{week}.parquet"
+
+
+def read_definition(run: Run) -> dict[str, Any]:
+    """What churn meant when `run` was made, which is what its model predicted."""
+    trained = run.snapshot.model.report.get("settings", {})
+    return {key: trained[key] for key in LABEL_SETTINGS if key in trained}
+
+
+def read_mature_weeks(as_of: date) -> list[MatureWeek]:
+    """Oldest first, and only those that define churn as the newest does, so can be pooled."""
+    weeks = list(MatureWeek.objects.filter(matured__lte=as_of).select_related("run"))
+    return [week for week in weeks if week.definition == weeks[-1].definition]
+
+
+def read_labels(week: date, columns: list[str] | None = None) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(locate_labels(week), columns=columns)
+    except (OSError, ValueError):
+        raise Refused(
+            f"The stored labels for the week of {week} are missing or damaged. "
+            f"Restore {locate_labels(week)} from a backup."
+        ) from None
+
+
+def join_outcomes(episodes: pd.DataFrame, weeks: Sequence[MatureWeek]) -> pd.DataFrame:
+    """The episodes of `weeks` with their `value`, `label` and `later_label`."""
+    known = Outcome.objects.filter(episode__run__in=[week.run_id for week in weeks])
+    rows = known.values_list(
+        "episode__account", "episode__run__week", "value", "left", "left_later"
+    )
+    types = {"account_id": "str", "week": "M8[us]"}
+    types |= dict.fromkeys(["value", "label", "later_label"], "float64")
+    return episodes.merge(pd.DataFrame(rows, columns=list(types)).astype(types), on=KEYS)
+
+
+def read_call_frame(since: date, through: date) -> pd.DataFrame:
+    calls = read_calls().filter(called_on__range=(since, through))
+    types = {"account_id": "str", "day": "M8[us]", "inbound": "bool", "result": "str"}
+    rows = calls.values_list("account", "called_on", "inbound", "result")
+    frame = pd.DataFrame(rows, columns=list(types)).astype(types)
+    return frame.assign(reached=frame["result"] == Treatment.Result.REACHED)
+
+
+def count_extra_calls() -> dict[date, int]:
+    """By week, the first calls to accounts that were on a list without being drawn."""
+    calls = read_calls().filter(entry__isnull=False).exclude(entry__kind=ListEntry.Kind.MEASURED)
+    days = calls.values("entry").annotate(day=Min("called_on")).values_list("day", flat=True)
+    return pd.Series([find_monday(day) for day in days]).value_counts().to_dict()
