@@ -9,6 +9,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('scoring', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -33,6 +34,29 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['-starts', 'id'],
             },
+        ),
+        migrations.CreateModel(
+            name='MatureWeek',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('definition', models.JSONField(help_text="The label's settings when the list was made")),
+                ('matured', models.DateField()),
+                ('matured_later', models.DateField(help_text='Set once the 90-day labels are fixed', null=True)),
+                ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='mature', to='scoring.run')),
+            ],
+            options={
+                'ordering': ['run__week'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Outcome',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('value', models.FloatField(help_text='Annual value when it was flagged', null=True)),
+                ('left', models.BooleanField()),
+                ('left_later', models.BooleanField(help_text='Within 90 days', null=True)),
+                ('episode', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='outcome', to='scoring.holdoutassignment')),
+            ],
         ),
         migrations.CreateModel(
             name='Reading',
