@@ -88,7 +88,7 @@ def main() -> None:
         }
         print(f"{rows_a_day * DAYS:,} rows, {year.stat().st_size / 1e9:.2f} GB")
     for step, cost in costs.items():
-        print(print(f"{step:32}", "{:6.1f} s {:6.1f} CPU s {:6.0f} MB".format(*cost)))
+        print(f"{step:32}", "{:6.1f} s {:6.1f} CPU s {:6.0f} MB".format(*cost))
     print(
         f"Import to bare copy: {whole.seconds / bare.seconds:.2f} times the time, "
         f"{whole.cpu_seconds / bare.cpu_seconds:.2f} times the CPU time"

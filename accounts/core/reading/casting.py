@@ -119,14 +119,15 @@ class _Caster:
         asked = [f for f in self.fields if (f.kind == "time" or f.is_number) and not f.typed]
         if not asked:
             return True
-        seen, *styles = self._ask("plainness", asked, limit)
-        for field, style in zip(asked, styles, strict=True):
-            field.style = style
+        styles = self._ask(asked, limit, in_full=False)
+        for field in asked:
+            field.style = styles.get(field.slot, "iso" if field.kind == "time" else "whole")
+            if field.style == "words":
+                field.style = "text" if field.is_feature else "any"
         if asked := [field for field in asked if field.style == "any"]:
-            found = self._ask("evidence", asked, limit)
-            evidence = dict(zip((field.slot for field in asked), found, strict=True))
+            evidence = self._ask(asked, limit, in_full=True)
             decide_ways(self.source.title, self.fields, evidence, self.settings)
-        return not limit or (seen < limit and not self.mapping.filters)
+        return not limit or not self.db.execute(f"FROM cells LIMIT 1 OFFSET {limit}").fetchall()
 
     def _write(self, path: Path, limit: int) -> Cast:
         copy_sql(self.db, SQL / "cast.sql", self._list_values(limit=limit), path)
@@ -145,9 +146,9 @@ class _Caster:
             return f"nullif(regexp_replace(c{place}::VARCHAR, '\\.0*$', ''), 'nan')"
         return f"c{place}" if self.types[place] == "text" else f"nullif(c{place}::VARCHAR, '')"
 
-    def _ask(self, name: str, asked: list[Field], limit: int) -> tuple[Any, ...]:
-        values = self._list_values(asked=asked, limit=limit)
-        return run_sql(self.db, SQL / f"{name}.sql", values).fetchall()[0]
+    def _ask(self, asked: list[Field], limit: int, in_full: bool) -> dict[int, Any]:
+        values = self._list_values(asked=asked, limit=limit, in_full=in_full)
+        return dict(run_sql(self.db, SQL / "evidence.sql", values).fetchall())
 
     def _list_values(self, **more: Any) -> dict[str, Any]:
         mapping, fields, headers = self.mapping, self.fields, self.source.headers
@@ -190,7 +191,8 @@ class _Caster:
             values[f"constant_{field.slot}"] = field.constant
             values[f"translation_{field.slot}"] = field.translation
             values[f"scale_{field.slot}"] = field.scale
-            values[f"units_{field.slot}"] = field.units or {"none": "none"}
+            values[f"units_{field.slot}"] = field.units
+            values[f"shortcut_{field.slot}"] = field.shortcut
         return values
 
     def _name_rows(self) -> str:

@@ -34,7 +34,8 @@ class Field:
     """`places` are the source's columns, by position. `typed` is their type if it needs no parsing.
 
     `style` is the spelling that every value keeps to, and `way` its date order or decimal mark.
-    The way `is_open` if the values seen did not prove it.
+    The way `is_open` if the values seen did not prove it. `units` gives the currency, if any, of
+    each sign seen. `shortcut` is the commonest time format or sign, which is read more quickly.
     """
 
     slot: int
@@ -50,6 +51,7 @@ class Field:
     style: str = ""
     way: str = ""
     is_open: bool = False
+    shortcut: str = ""
     units: dict[str, str] = field(default_factory=dict)
 
     @property

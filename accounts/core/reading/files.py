@@ -16,7 +16,7 @@ import charset_normalizer
 from accounts.core.errors import Refused
 from accounts.core.reading import limits
 
-ENDINGS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson"}
+ENDINGS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".jsonl", ".ndjson"}
 _PACKED = {".gz", ".zip"}
 _BLOCK = 1 << 20
 
@@ -77,7 +77,7 @@ def _unzip(name: str, path: Path, scratch: Path, depth: int) -> Iterator[DataFil
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
         size = sum(member.file_size for member in members)
-        is_workbook = {"[Content_Types].xml", "content.xml"} & set(archive.namelist())
+        is_workbook = "[Content_Types].xml" in archive.namelist()
         allowed = min(_allow(path), limits.MAX_WORKBOOK_BYTES) if is_workbook else _allow(path)
         if size > allowed:
             raise _refuse_size(name, allowed)

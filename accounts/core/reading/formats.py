@@ -1,22 +1,22 @@
 """Opening each format as a source."""
 
+import codecs
 import csv
-import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from uuid import uuid4
 
 from accounts.core.errors import Refused
 from accounts.core.reading import layout, limits, sources
 from accounts.core.reading.files import DataFile, find_encoding, list_files, refuse_encoding
+from accounts.core.reading.json_lines import open_json_lines
 from accounts.core.reading.layout import Row
 from accounts.core.reading.sources import Source
+from accounts.core.reading.workbooks import open_workbook
 
 LARGE_BYTES = 1 << 20
 """From this size on, a plain rectangle of UTF-8 is left to DuckDB's much faster reader."""
@@ -31,7 +31,7 @@ def open_path(
         if file.form == "parquet":
             yield sources.open_parquet(file.name, file.path)
         elif file.form == "workbook":
-            yield from _open_workbook(file, scratch, expected)
+            yield from open_workbook(file, scratch, expected)
         else:
             yield _open_text(file, find_encoding(file, encoding), scratch, expected)
 
@@ -55,7 +55,7 @@ def _open_text(file: DataFile, encoding: str, scratch: Path, expected: Collectio
     lines = list(islice(_read_lines(file, encoding), layout.HEAD_ROWS))
     opening = "".join(lines).lstrip()[:200]
     if re.match(r'\{\s*"', opening):
-        return _open_json_lines(file, encoding, scratch)
+        return open_json_lines(file.name, _spell_utf8(file, encoding, scratch), scratch)
     if re.match(r"\[\s*\{|%PDF|<(\?xml|!doctype|html)|.*[\x01-\x08]", opening, re.I):
         raise Refused(f"{file.name} is not CSV, TSV, xlsx, Parquet or JSON Lines. Save it as one.")
     separator = max(_SEPARATORS, key=lambda mark: _rate_separator(lines, mark, expected))
@@ -137,65 +137,12 @@ def _split(file: DataFile, encoding: str, separator: str) -> Iterator[Row]:
         raise Refused(f"{file.name}, row {number + 1}: {cause}. Correct that row.") from None
 
 
-def _open_workbook(file: DataFile, scratch: Path, expected: Collection[str]) -> list[Source]:
-    found = []
-    try:
-        with file.path.open("rb") as data, CalamineWorkbook.from_filelike(data) as book:
-            for about in book.sheets_metadata:
-                if about.visible != SheetVisibleEnum.Visible:
-                    continue
-                sheet = book.get_sheet_by_name(about.name)
-                if sheet.start is None:
-                    continue
-                cells = ([spell_cell(cell) for cell in row] for row in sheet.iter_rows())
-                rows = enumerate(cells, 1)
-                found.append(sources.open_rows(file.name, rows, scratch, expected, about.name))
-    except CalamineError as error:
-        raise Refused(
-            f"{file.name} is not a workbook that can be read ({error}). "
-            "Remove any password, and save it again as xlsx or CSV."
-        ) from None
-    if not found:
-        raise Refused(f"{file.name} is empty. Export it again.")
-    return found
-
-
-def spell_cell(value: Any) -> str:
-    """A typed value as text that can be read in only one way."""
-    if isinstance(value, float):
-        if value.is_integer() and abs(value) < 1e15:
-            return str(int(value))
-        text = repr(value)
-        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
-
-
-def _open_json_lines(file: DataFile, encoding: str, scratch: Path) -> Source:
-    def read_records() -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, line in enumerate(_read_lines(file, encoding), 1):
-            if line.strip():
-                try:
-                    yield number, dict(_flatten(json.loads(line), ""))
-                except (ValueError, AttributeError, RecursionError):
-                    raise Refused(
-                        f"{file.name}, row {number}: this is not one JSON object on one line. "
-                        "Correct that row, or export the file again as JSON Lines."
-                    ) from None
-
-    headers: dict[str, Any] = {}
-    for _, record in read_records():
-        headers.update(record)
-        sources.check_width(file.name, len(headers))
-    rows = ((n, [spell_cell(record.get(name)) for name in headers]) for n, record in read_records())
-    path = sources.escape_glob(sources.write_rows(file.name, rows, len(headers), scratch))
-    return Source(file.name, tuple(headers), lambda db: db.read_parquet(path), numbered=True)
-
-
-def _flatten(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for name, value in record.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
+def _spell_utf8(file: DataFile, encoding: str, scratch: Path) -> Path:
+    """The file, or a copy of it, as UTF-8 with no byte-order mark."""
+    with file.path.open("rb") as data:
+        if encoding == "utf_8" and data.read(3) != codecs.BOM_UTF8:
+            return file.path
+    copy = scratch / uuid4().hex
+    with copy.open("w", encoding="utf-8", newline="") as out:
+        out.writelines(_read_lines(file, encoding))
+    return copy

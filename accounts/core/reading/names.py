@@ -65,7 +65,7 @@ def list_known_names() -> frozenset[str]:
 
 
 def fold_word(word: str) -> str:
-    return re.sub(r"[ _-]+", " ", word.strip().lower())
+    return re.sub(r"[ _-]+", " ", word.strip().lower().rstrip("."))
 
 
 @cache

@@ -1,9 +1,12 @@
 """A source: one table's cells as they came, in a form that SQL can scan again and again."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import duckdb
@@ -153,3 +156,15 @@ def _square(cells: list[str], width: int) -> str | None:
     cells[:] = cells[:width] + [""] * (width - count)
     cause = f"there are {count} values under {width} headers. Quote any that holds the separator"
     return cause if is_lossy else None
+
+
+def spell_cell(value: Any) -> str:
+    """A typed value as text that can be read in only one way."""
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        text = repr(value)
+        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)

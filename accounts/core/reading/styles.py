@@ -1,6 +1,10 @@
 """Deciding each column's date order and decimal mark from its values."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import product
 from typing import Any
 
 from accounts.core.errors import Refused
@@ -10,6 +14,7 @@ from accounts.core.settings import Settings
 
 Evidence = dict[str, Any]
 """`not WAY` is a value that cannot be read that way, and `doubt` one that reads two ways."""
+_CLOCKS = ("", "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _ORDERS, _MARKS = ("dmy", "mdy", "ymd"), (".", ",")
 
 
@@ -28,7 +33,7 @@ def decide_ways(
     for field in asked:
         found, ways = evidence[field.slot], possible[field.slot]
         setting = settings.date_order if field.kind == "time" else settings.decimal_mark
-        if field.kind == "money":
+        if field.kind != "time":
             field.units = _read_units(found["units"])
         if not ways and field.kind == "time":
             raise _refuse_mixture(title, field, found)
@@ -48,6 +53,20 @@ def decide_ways(
             field.way, field.is_open = ".", True
         else:
             raise _refuse_doubt(title, field, found["doubt"], ways)
+        field.shortcut = _find_shortcut(field, found["commonest"])
+
+
+def _find_shortcut(field: Field, example: str) -> str:
+    if field.kind != "time":
+        return max((unit for unit in field.units if unit in example), key=len)
+    parts = {"dmy": "%d/%m/", "mdy": "%m/%d/"}.get(field.way)
+    days = [parts + year for year in ("%Y", "%y")] if parts else []
+    days = [day.replace("/", mark) for day in [*days, "%Y/%m/%d"] for mark in "/-."]
+    for day, gap, clock, zone in product(days, (" ", "T", ", "), _CLOCKS, ("", "%z")):
+        with suppress(ValueError):
+            datetime.strptime(example, spelling := day + (clock and gap + clock + zone))
+            return spelling
+    return ""
 
 
 def _is_text(found: Evidence) -> bool:
@@ -60,10 +79,15 @@ def _list_possible(field: Field, found: Evidence) -> list[str]:
 
 
 def _read_units(units: list[str | None] | None) -> dict[str, str]:
-    """The currency that each sign or code beside the amounts stands for."""
+    """The currency that each sign or code beside the amounts stands for, or "" if unclear."""
     seen = {unit for unit in units or () if unit}
     known = SIGNS | (SHARED_SIGNS if len(seen) > 1 else {})
-    return {u: known.get(u, u) for u in seen if u in known or u in list_currency_codes()}
+    codes = list_currency_codes()
+    return {"": ""} | {
+        unit: unit if unit in codes else known.get(unit, "")
+        for unit in sorted(seen)
+        if unit in codes or not re.fullmatch("[A-Z]{3}", unit)
+    }
 
 
 def _locate(title: str, field: Field, example: dict[str, Any]) -> str:

@@ -30,12 +30,14 @@ def pack(**members):
     return out.getvalue()
 
 
-def build_workbook(rows, **cells):
+def build_workbook(rows, merged=(), **cells):
     book, out = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
     for place, value in cells.items():
         book.active[place] = value
+    for span in merged:
+        book.active.merge_cells(span)
     book.create_sheet("About").append(["Exported on Monday"])
     book.save(out)
     return out.getvalue()
@@ -67,6 +69,12 @@ def test_a_large_file_that_is_no_rectangle_is_read_again_carefully(load, ask, mo
     monkeypatch.setattr(formats, "LARGE_BYTES", 0)
     load("notes.csv", f"{CLEAN}c,2026-02-04\r\n{CLEAN}")
     assert ask("SELECT account_id FROM notes") == ["007", "b", "c", "007", "b"]
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(load, ask):
+    rows = [[None, "account_id", "written_at"], [None, 7, "2026-01-05"], [None, None, "2026-01-06"]]
+    load("notes.xlsx", build_workbook(rows, merged=["B2:B3"]))
+    assert ask("SELECT account_id FROM notes") == ["7", "7"]
 
 
 def test_every_template_imports(command, save, ask):
@@ -118,6 +126,7 @@ def test_bad_rows_can_be_skipped_and_are_saved(load, ask, command):
         (CLEAN.encode() + b"c,2026-01-05," + b"x" * 1_000_001, "cell is over the limit"),
         (pack(notes=b"0" * (40 << 20)), "unpacks past the limit"),
         (gzip.compress(b"0" * (40 << 20)), "unpacks past the limit"),
+        (build_workbook([list(FRAME), ["a", "#REF!"]]), "'#REF!' is not a date"),
         (build_workbook([["a"]], XFD1048576=1), "spans over"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -85,6 +85,11 @@ def test_values_past_the_sample_still_decide(load, ask, command, monkeypatch):
     ]
 
 
+def test_a_second_currency_past_the_sample_is_noticed(load, monkeypatch):
+    monkeypatch.setattr(casting, "SAMPLE_ROWS", 2)
+    assert "money in EUR, USD" in load("orders.csv", list_orders(amount=["$1.50", "$2", "€3"]))
+
+
 def test_ids_stay_text(load, ask):
     load("orders.csv", list_orders(account_id=["007", "7", "NA", "aB", "Ab", '="08"', "17850.0"]))
     assert ask("SELECT account_id FROM orders") == ["007", "7", "NA", "aB", "Ab", "08", "17850"]
@@ -108,6 +113,7 @@ def test_a_refund_is_negative_however_it_is_written(load, ask):
         (1, "%d/%m/%Y %H:%M", ".,", "{} €"),
         (2, "%m/%d/%y %I:%M %p", ",.", "${}"),
         (3, "%d.%m.%Y %H:%M:%S", " ,", "EUR {}"),
+        (5, "%Y-%m-%dT%H:%M:%S.%f+0000", ",.", "{} USD"),
         (4, "%b %d, %Y %H:%M", "'.", "{}"),
     ],
 )

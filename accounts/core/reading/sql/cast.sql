@@ -1,12 +1,30 @@
 -- Every row of the source, typed. `skipped` says why a row is left out, and `fault` why it is bad.
 {% import 'values.sql' as v %}
 WITH {% include 'texts.sql' %},
+quick AS (
+    SELECT *,
+        {% for f in fields if f.style == 'any' %}
+        {% set text, shortcut = 'text_' ~ f.slot, '$shortcut_' ~ f.slot %}
+        {% if f.kind == 'time' and f.shortcut %}
+        {% set time %}make_timestamp(epoch_us(try_strptime({{ text }}, {{ shortcut }}))){% endset %}
+        CASE WHEN {{ text }} < 'A' AND {{ text }} >= '0' THEN nullif(greatest({{ time }}, TIMESTAMP '1900-01-01'), TIMESTAMP '1900-01-01') END
+        {% elif f.kind == 'time' %}NULL::TIMESTAMP
+        {% else %}
+        {% set digits %}trim({{ text }}, {{ shortcut }} || ' '){% endset %}
+        CASE WHEN regexp_full_match({{ digits }}, '-?(?:{{ {'.': v.POINT, ',': v.COMMA, '': v.WHOLE}[f.way] }})')
+              AND contains({{ text }}, {{ shortcut }})
+             THEN try_cast(replace(replace({{ digits }}, '{{ '.' if f.way == ',' else ',' }}', ''), ',', '.') AS DOUBLE) END
+        {% endif %} AS quick_{{ f.slot }},
+        {% endfor %}
+    FROM texts
+),
 parts AS (
     SELECT *,
         {% for f in fields if f.style == 'any' %}
-        {{ (v.split_time if f.kind == 'time' else v.split_number)('text_' ~ f.slot) }} AS parts_{{ f.slot }},
+        CASE WHEN quick_{{ f.slot }} IS NULL
+             THEN {{ (v.split_time if f.kind == 'time' else v.split_number)('text_' ~ f.slot) }} END AS parts_{{ f.slot }},
         {% endfor %}
-    FROM texts
+    FROM quick
 ),
 parsed AS (
     SELECT *,
@@ -15,18 +33,22 @@ parsed AS (
         {% if f.kind == 'time' %}
             {% if f.typed == 'instant' %}make_timestamp(epoch_us({{ text }}))
             {% elif f.typed %}try_cast({{ text }} AS TIMESTAMP)
-            {% elif f.style == 'any' %}{{ v.any_time(text, p, f.way) }}
+            {% elif f.style == 'any' %}coalesce(quick_{{ f.slot }}, {{ v.any_time(text, p, f.way) }})
             {% elif f.style == 'unix' %}CASE WHEN regexp_full_match({{ text }}, '{{ v.UNIX }}') THEN {{ v.unix_time(text) }} END
             {% else %}CASE WHEN regexp_full_match({{ text }}, '{{ v.ISO if f.style == 'iso' else v.ISO_UTC }}')
                            THEN try_cast({{ text }} AS TIMESTAMP) END
             {% endif %} AS value_{{ f.slot }},
             {% if f.typed == 'instant' or f.style in ('unix', 'iso_utc') or f.is_utc %}true
-            {% elif f.style == 'any' %}{{ p }}.sign <> '' OR {{ p }}.zone <> '' OR regexp_full_match({{ text }}, '{{ v.UNIX }}')
+            {% elif f.style == 'any' %}
+                CASE WHEN quick_{{ f.slot }} IS NOT NULL THEN {{ '%z' in f.shortcut }}
+                     ELSE {{ p }}.sign <> '' OR {{ p }}.zone <> '' OR regexp_full_match({{ text }}, '{{ v.UNIX }}') END
             {% else %}false{% endif %} AS zoned_{{ f.slot }},
         {% else %}
             {% if f.is_number %}
                 {% if f.typed %}CASE WHEN isfinite({{ text }}::DOUBLE) THEN {{ text }}::DOUBLE END
-                {% elif f.style == 'any' %}{{ v.any_number(p, f.way) }}
+                {% elif f.style == 'any' %}
+                    coalesce(quick_{{ f.slot }}, CASE WHEN $units_{{ f.slot }}[{{ p }}.before || {{ p }}.after] IS NOT NULL
+                                                      THEN {{ v.any_number(p, f.way) }} END)
                 {% else %}CASE WHEN regexp_full_match({{ text }}, '{{ v.WHOLE if f.style == 'whole' else v.PLAIN }}')
                                THEN try_cast({{ text }} AS DOUBLE) END
                 {% endif %}
@@ -62,7 +84,8 @@ named AS (
         {% endfor %}
         coalesce(
             {% for f in fields if f.kind == 'money' and f.style == 'any' %}
-            $units_{{ f.slot }}[parts_{{ f.slot }}.before || parts_{{ f.slot }}.after],
+            nullif($units_{{ f.slot }}[if(quick_{{ f.slot }} IS NULL,
+                parts_{{ f.slot }}.before || parts_{{ f.slot }}.after, $shortcut_{{ f.slot }})], ''),
             {% endfor %}
             NULL::VARCHAR) AS unit
     FROM parsed

@@ -46,7 +46,7 @@ derived AS (
         coalesce(resolved_at, CASE WHEN is_resolved THEN last_changed_at END) AS resolved_at,
         if(resolved_at IS NULL, is_resolved AND last_changed_at_zoned, resolved_at_zoned) AS resolved_at_zoned)
     {% elif table.name == 'usage' %}
-    REPLACE (coalesce("count", 1) AS "count")
+    REPLACE (coalesce("count", 1) AS "count", lower(source) AS source)
     {% endif %}
     FROM priced
 )

@@ -1,43 +1,59 @@
--- For each field, a value (if there is one) that speaks for or against each way of reading it.
+-- For each field, the simplest spelling that all its values keep to, and a value (if there is one)
+-- that speaks for or against each way of reading it. Values of one shape speak with one voice.
 {% import 'values.sql' as v %}
 WITH {% include 'texts.sql' %},
+shapes AS (
+    SELECT slot, is_time, min({'row': row_number, 'text': text}) AS example, count(*) AS cells
+    FROM (
+        SELECT row_number,
+            unnest([{% for f in asked %}{{ f.slot }}, {% endfor %}]) AS slot,
+            unnest([{% for f in asked %}{{ f.kind == 'time' }}, {% endfor %}]) AS is_time,
+            unnest([{% for f in asked %}text_{{ f.slot }}, {% endfor %}]) AS text
+        FROM texts
+        WHERE is_wanted AND shape IS NULL
+    )
+    WHERE text IS NOT NULL
+    GROUP BY slot, is_time,
+        translate(text, if(is_time, '023456789', '23456789'), if(is_time, '111111111', '11111111')),
+        CASE WHEN is_time THEN regexp_extract(text, '^\D*\d\d?[-/. ]+\d\d?[-/. ]+\d\d+') END
+)
+{% if not in_full %}
+SELECT slot,
+    CASE WHEN is_time THEN
+        CASE WHEN bool_and(regexp_full_match(example.text, '{{ v.ISO }}')) THEN 'iso'
+             WHEN bool_and(regexp_full_match(example.text, '{{ v.ISO_UTC }}')) THEN 'iso_utc'
+             WHEN bool_and(regexp_full_match(example.text, '{{ v.UNIX }}')) THEN 'unix' ELSE 'any' END
+        WHEN bool_and(regexp_full_match(example.text, '{{ v.WHOLE }}')) THEN 'whole'
+        WHEN bool_and(regexp_full_match(example.text, '{{ v.PLAIN }}'))
+         AND bool_or(NOT regexp_full_match(example.text, '-?(?:\d+|[1-9]\d{0,2}\.\d{3})')) THEN 'plain'
+        WHEN bool_or(NOT regexp_matches(example.text, '\d') OR regexp_matches(example.text, '\pL{4}')) THEN 'words'
+        ELSE 'any' END
+FROM shapes
+GROUP BY slot, is_time
+{% else %},
 parts AS (
-    SELECT *,
-        {% for f in asked %}
-        {{ (v.split_time if f.kind == 'time' else v.split_number)('text_' ~ f.slot) }} AS parts_{{ f.slot }},
-        {% endfor %}
-    FROM texts
-    WHERE is_wanted AND shape IS NULL
+    SELECT *, CASE WHEN is_time THEN {{ v.split_time('example.text') }} END AS t,
+        CASE WHEN NOT is_time THEN {{ v.split_number('example.text') }} END AS n
+    FROM shapes
 ),
 readings AS (
-    SELECT *,
-        {% for f in asked %}
-        {% set p = 'parts_' ~ f.slot %}
-        {% if f.kind == 'time' %}
-        {'dmy': {{ v.ordered_day(p, 'dmy') }}, 'mdy': {{ v.ordered_day(p, 'mdy') }},
-         'ymd': CASE WHEN {{ p }}.mark = '-' OR $year_first THEN {{ v.ordered_day(p, 'ymd') }} END}
-        {% else %}
-        {'.': {{ v.by_point(p) }}, ',': {{ v.by_comma(p) }}}
-        {% endif %} AS as_{{ f.slot }},
-        {% endfor %}
+    SELECT *, epoch({{ v.ordered_day('t', 'dmy') }}) AS dmy, epoch({{ v.ordered_day('t', 'mdy') }}) AS mdy,
+        CASE WHEN t.mark = '-' OR $year_first THEN epoch({{ v.ordered_day('t', 'ymd') }}) END AS ymd,
+        {{ v.by_point('n') }} AS ".", {{ v.by_comma('n') }} AS ","
     FROM parts
 )
-SELECT
-    {% for f in asked %}
-    {% set ways = ['dmy', 'mdy', 'ymd'] if f.kind == 'time' else ['.', ','] %}
-    {% set example %}min({'row': row_number, 'text': text_{{ f.slot }}}){% endset %}
-    {% set readings %}{% for way in ways %}as_{{ f.slot }}."{{ way }}"{{ ', ' if not loop.last }}{% endfor %}{% endset %}
-    {
-        {% for way in ways %}
-        'not {{ way }}': {{ example }} FILTER (as_{{ f.slot }}."{{ way }}" IS NULL AND coalesce({{ readings }}) IS NOT NULL),
-        {% endfor %}
-        'doubt': {{ example }} FILTER (least({{ readings }}) <> greatest({{ readings }})),
-        'any': count(coalesce({{ readings }})) > 0,
-        {% if f.kind != 'time' %}
-        'unread': {{ example }} FILTER (text_{{ f.slot }} IS NOT NULL AND coalesce({{ readings }}) IS NULL),
-        'fraction': {{ example }} FILTER (as_{{ f.slot }}."." % 1 <> 0 OR contains(parts_{{ f.slot }}.digits, ',')),
-        'units': list(DISTINCT parts_{{ f.slot }}.before || parts_{{ f.slot }}.after),
-        {% endif %}
-    },
+{% set all = 'dmy, mdy, ymd, ".", ","' %}
+SELECT slot, {
+    {% for way in ['dmy', 'mdy', 'ymd', '.', ','] %}
+    'not {{ way }}': min(example) FILTER ("{{ way }}" IS NULL AND coalesce({{ all }}) IS NOT NULL),
     {% endfor %}
+    'doubt': min(example) FILTER (least({{ all }}) <> greatest({{ all }})),
+    'any': count(coalesce({{ all }})) > 0,
+    'unread': min(example) FILTER (coalesce({{ all }}) IS NULL),
+    'fraction': bool_or("." % 1 <> 0 OR contains(n.digits, ',')),
+    'units': list(DISTINCT n.before || n.after ORDER BY n.before || n.after),
+    'commonest': arg_max(example.text, cells)
+}
 FROM readings
+GROUP BY slot
+{% endif %}

@@ -22,13 +22,13 @@ CASE WHEN {{ text }} IN ('NULL', 'null', '\N', '#N/A', 'NaN') THEN NULL
 {%- endmacro %}
 
 {% macro fold_word(text) -%}
-regexp_replace(lower({{ text }}), '[ _-]+', ' ', 'g')
+regexp_replace(rtrim(lower({{ text }}), '.'), '[ _-]+', ' ', 'g')
 {%- endmacro %}
 
 {# Times #}
 
-{% set ISO = '[12]\\d{3}-\\d\\d-\\d\\d(?:[ T]\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?)?' %}
-{% set ISO_UTC = '[12]\\d{3}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?(?:Z|\\+00(?::00)?)' %}
+{% set ISO = '\\d{4}-\\d\\d-\\d\\d(?:[ T]\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?)?' %}
+{% set ISO_UTC = '\\d{4}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?(?:Z|\\+00(?::00)?)' %}
 {% set UNIX = '[1-9]\\d{8,9}(?:\\.\\d+)?|[1-9]\\d{11,12}|[1-9]\\d{14,15}' %}
 
 {% macro split_time(text) -%}
