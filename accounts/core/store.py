@@ -48,14 +48,14 @@ class Store:
     @property
     def fingerprint(self) -> str:
         """A hash of the content in use, and of when its undated values were recorded."""
-        digest = hashlib.sha256()
-        for table in TABLES:
-            every = [batch for batch in self.batches if batch.table == table and batch.rows]
-            is_versioned = table in VERSIONS.values()
-            for batch in every if is_versioned else list_live(every):
-                recorded = batch.imported_at.timestamp() if is_versioned or batch.undated else ""
-                digest.update(repr((table, batch.digest, batch.features, recorded)).encode())
-        return digest.hexdigest()
+        contents: dict[str, str] = {}
+        for batch in sorted(self.batches, key=lambda batch: batch.table):
+            is_undated = batch.table in VERSIONS.values() or batch.undated
+            recorded = batch.imported_at.timestamp() if is_undated else None
+            content = repr((batch.table, batch.digest, batch.features, recorded))
+            # The same rows imported again count once, in their later place.
+            contents[content] = contents.pop(content, content if batch.rows else "")
+        return hashlib.sha256("".join(contents.values()).encode()).hexdigest()
 
     @property
     def deciding_table(self) -> str:

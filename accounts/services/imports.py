@@ -23,6 +23,7 @@ from accounts.core.reading.sources import Connection, Source, open_frame
 from accounts.core.settings import Settings
 from accounts.core.store import Store, place_time
 from accounts.core.storing.matching import CACHE
+from accounts.core.storing.overlap import remove_batch
 from accounts.core.storing.report import Imported
 from accounts.core.storing.write import Writer, draw_token
 from accounts.core.tables import DECIDING
@@ -136,7 +137,7 @@ def _list_import(
         name=one.name,
         imported_at=batch.imported_at,
         imported_by=user,
-        batch=batch.model_dump(mode="json", exclude={"id"}, exclude_defaults=True),
+        batch=batch.to_json(),
         tally=one.tally.model_dump(mode="json", exclude_defaults=True),
         headers=source.headers,
         mapping=proposal.mapping.model_dump(mode="json", exclude_defaults=True),
@@ -153,8 +154,12 @@ def undo_import(import_id: int, user: User | None = None) -> Import:
             raise Refused(
                 f"There is no import {import_id} in force. See: callsheet import_data --history"
             )
-        rest = Store(store.root, tuple(batch for batch in store.batches if batch.id != import_id))
+        gone = next(batch for batch in store.batches if batch.id == import_id)
+        rest = Store(store.root, tuple(remove_batch(db, store.root, store.batches, gone)))
         with sync_accounts(db, rest, settings):
+            files = {batch.hides_file for batch in store.batches}
+            for batch in (batch for batch in rest.batches if batch.hides_file not in files):
+                Import.objects.filter(id=batch.id).update(batch=batch.to_json())
             Import.objects.filter(id=import_id).update(undone_at=timezone.now())
             undone = Import.objects.get(id=import_id)
             record_event(user, "Undid an import", f"{undone.name} ({undone})")

@@ -1,7 +1,6 @@
 """Opening JSON Lines as a source. A nested value's header is its path, as in `properties.time`."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,10 +29,9 @@ def open_json_lines(name: str, path: Path, scratch: Path) -> Source:
                 for keys, kind in _list_leaves(shape, ()):
                     has_fractions[keys] = has_fractions.get(keys, False) or kind == "DOUBLE"
                 check_width(name, len(has_fractions))
-    except (duckdb.InvalidInputException, RecursionError) as error:
-        row = "".join(f", row {n}" for n in re.findall(r"in line (\d+)", str(error))[:1])
+    except (duckdb.InvalidInputException, RecursionError):
         raise Refused(
-            f"{name}{row}: this is not one JSON object on one line of at most "
+            f"{name}{_locate_fault(path)}: this is not one JSON object on one line of at most "
             f"{limits.MAX_LINE_BYTES >> 20} MB. Correct it, or export the file again as JSON Lines."
         ) from None
     columns = sorted(has_fractions)
@@ -44,6 +42,17 @@ def open_json_lines(name: str, path: Path, scratch: Path) -> Source:
     headers = tuple(".".join(keys) for keys in columns)
     query = render_sql(SQL / "json_cells.sql", **values)
     return Source(name, headers, lambda db: db.sql(query))
+
+
+def _locate_fault(path: Path) -> str:
+    """DuckDB's own line number is only approximate."""
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(limits.MAX_LINE_BYTES), b""), 1):
+            try:
+                json.loads(line.strip() or "{}")
+            except (ValueError, RecursionError):
+                return f", row {number}"
+    return ""
 
 
 def _list_leaves(

@@ -1,15 +1,17 @@
 """A batch: the files of one import, and what is known of them without opening them."""
 
+import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from accounts.core.reading.sources import escape_glob
 from accounts.core.tables import DECIDING
 
-ROWS, KEYS, HIDES, REJECTS = "rows.parquet", "keys.parquet", "hides.parquet", "rejects.parquet"
+ROWS, KEYS, REJECTS = "rows.parquet", "keys.parquet", "rejects.parquet"
 
 
 class Batch(BaseModel):
@@ -18,9 +20,9 @@ class Batch(BaseModel):
     - rows.parquet: all its rows. A time is on the wall clock of `zone`; one that came with a zone
       has its instant beside it in `NAME_utc`. Account ids are as the file had them.
     - keys.parquet: each account id, with its rows, money and clues for matching.
-    - hides.parquet: the rows of earlier batches, by position, that these rows replace. `hides`
-      counts them per batch, and `hidden_spans` dates them. So any set of batches can be read
-      without comparing rows again.
+    - `hides_file`: the rows of earlier batches, by position, that these rows replace. `hides`
+      counts them per batch, and `hidden_spans` dates them. So any set of batches that was ever
+      in force can be read without comparing rows again.
     - rejects.parquet: the bad rows that were skipped.
     """
 
@@ -43,9 +45,13 @@ class Batch(BaseModel):
     currencies: tuple[str, ...] = ()
     undated: tuple[str, ...] = ()
     hides: dict[int, int] = {}
+    hides_file: str = ""
     hidden_spans: dict[int, tuple[datetime, datetime]] = {}
     are_invoices: bool = False
     erased: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"id"}, exclude_defaults=True)
 
     def locate(self, root: Path) -> Path:
         return locate_folder(root, self.table, self.token)
@@ -72,3 +78,9 @@ def list_live(batches: Sequence[Batch]) -> list[Batch]:
         for token, rows in batch.hides.items():
             most[token] = max(rows, most.get(token, 0))
     return [batch for batch in batches if batch.rows > most.get(batch.token, 0)]
+
+
+def flush_file(path: Path) -> None:
+    """The database must never list a file that a power cut could still take away."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from accounts.core.reading.sources import Connection
 from accounts.core.sql import copy_sql
-from accounts.core.storing.batch import KEYS, REJECTS, ROWS, Batch
+from accounts.core.storing.batch import KEYS, REJECTS, ROWS, Batch, flush_file
 from accounts.core.storing.views import SQL
-from accounts.core.storing.write import flush_file, hash_file
+from accounts.core.storing.write import hash_file
 
 
 def erase_keys(db: Connection, root: Path, batch: Batch, keys: Collection[str]) -> Batch:

@@ -1,8 +1,9 @@
 """Rows that are there twice: inside one file, and in overlapping imports."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow as pa
 from accounts.core.reading.casting import Cast
 from accounts.core.reading.sources import Connection, escape_glob
 from accounts.core.sql import run_sql, scan_sql
-from accounts.core.storing.batch import HIDES, Batch
+from accounts.core.storing.batch import Batch, flush_file, list_live
 from accounts.core.tables import TABLES, Table
 
 SQL = Path(__file__).with_name("sql")
@@ -41,8 +42,13 @@ def find_repeats(db: Connection, table: Table, cast: Cast) -> int:
     return len(repeats)
 
 
-def write_hides(db: Connection, root: Path, new: Batch, earlier: Sequence[Batch]) -> Batch:
-    """Record which rows of the `earlier` batches `new` replaces. Returns it with their counts."""
+def write_hides(
+    db: Connection, root: Path, new: Batch, earlier: Sequence[Batch], only: Collection[int] = ()
+) -> Batch:
+    """Record which rows of the `earlier` batches `new` replaces. Returns it with their counts.
+
+    With `only`, the tokens of the batches to compare it with.
+    """
     table = TABLES[new.table]
     if table.name == "accounts" or not new.rows:  # Accounts are merged by column when read.
         return new
@@ -55,7 +61,9 @@ def write_hides(db: Connection, root: Path, new: Batch, earlier: Sequence[Batch]
         values |= {"like_from": new.first - slack, "like_to": new.last + slack}
         values |= {"key_from": new.first - reach, "key_to": new.last + reach}
     groups: dict[tuple[bool, tuple[str, ...]], list[Batch]] = {}
-    for old in earlier:
+    for old in list_live([*earlier, new])[:-1]:
+        if old.table != new.table or (only and old.token not in only):
+            continue
         by_key = _share_keys(table, old, new) and (not key_is_dated or _overlap(old, new, reach))
         likeness = _list_likeness(table, old, new) if _overlap(old, new, slack) else ()
         if by_key or likeness:
@@ -66,14 +74,39 @@ def write_hides(db: Connection, root: Path, new: Batch, earlier: Sequence[Batch]
     for (by_key, likeness), olds in groups.items():
         values |= {"tokens": [b.token for b in olds], "older": [b.spell_path(root) for b in olds]}
         run_sql(db, SQL / "hides.sql", values | {"by_key": by_key, "likeness": likeness})
+    return _record_hidden(db, root, new, [*earlier, new])
+
+
+def _record_hidden(db: Connection, root: Path, new: Batch, hiders: Sequence[Batch]) -> Batch:
+    """Add the table `hidden` to the batch's list, in a new file, since readers may hold the old."""
+    tokens = {token for (token,) in db.execute("SELECT DISTINCT token FROM hidden").fetchall()}
+    if listed := [b.spell_path(root, b.hides_file) for b in hiders if tokens & b.hides.keys()]:
+        run_sql(db, SQL / "drop_hidden.sql", {"listed": listed})
     counts = "SELECT token, count(*), min(moment), max(moment) FROM hidden GROUP BY token"
-    if found := db.execute(counts).fetchall():
-        into = str(new.locate(root) / HIDES)
-        db.execute("COPY (SELECT token, position FROM hidden) TO ? (FORMAT parquet)", [into])
-    db.execute("DROP TABLE hidden")
-    hides = {token: rows for token, rows, _, _ in found}
-    spans = {token: (first, last) for token, _, first, last in found if first}
-    return new.model_copy(update={"hides": hides, "hidden_spans": spans})
+    if not (found := db.execute(counts).fetchall()):
+        return new
+    hides, spans = dict(new.hides), dict(new.hidden_spans)
+    for token, rows, *span in found:
+        hides[token] = hides.get(token, 0) + rows
+        if times := [time for time in (*span, *spans.get(token, ())) if time]:
+            spans[token] = min(times), max(times)
+    if new.hides:
+        own = new.spell_path(root, new.hides_file)
+        db.execute("INSERT INTO hidden SELECT token, position, NULL FROM read_parquet(?)", [own])
+    path = new.locate(root) / f"hides-{uuid4().hex}.parquet"
+    db.execute("COPY (SELECT token, position FROM hidden) TO ? (FORMAT parquet)", [str(path)])
+    flush_file(path)
+    return new.model_copy(update={"hides": hides, "hidden_spans": spans, "hides_file": path.name})
+
+
+def remove_batch(db: Connection, root: Path, batches: Sequence[Batch], gone: Batch) -> list[Batch]:
+    """The other batches. Later ones take over the rows that `gone` replaced and they hold too."""
+    place = batches.index(gone)
+    rest = list(batches[:place])
+    for later in batches[place + 1 :]:
+        is_affected = gone.hides and later.table == gone.table
+        rest.append(write_hides(db, root, later, rest, gone.hides) if is_affected else later)
+    return rest
 
 
 def _share_keys(table: Table, old: Batch, new: Batch) -> bool:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from accounts.core.engine import render_sql
 from accounts.core.settings import Settings
 from accounts.core.sql import quote_name, quote_text
-from accounts.core.storing.batch import HIDES, Batch, list_live
+from accounts.core.storing.batch import Batch, list_live
 from accounts.core.tables import SQL_TYPES, TABLES, Table
 
 SQL = Path(__file__).with_name("sql")
@@ -78,7 +78,7 @@ class Views:
                 "tokens": (tokens := [batch.token for batch in group]),
                 "turns": [turns[token] for token in tokens],
                 "hides": [
-                    quote_text(batch.spell_path(self.root, HIDES))
+                    quote_text(batch.spell_path(self.root, batch.hides_file))
                     for batch in hiders
                     if not batch.hides.keys().isdisjoint(tokens)
                 ],

@@ -1,7 +1,6 @@
 """Writing a source as a batch: the one path for files, uploads, queries and frames."""
 
 import hashlib
-import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from accounts.core.reading.recognise import Proposal, check_proposal
 from accounts.core.reading.sources import Connection, Source, escape_glob
 from accounts.core.settings import Settings
 from accounts.core.sql import copy_sql, run_sql
-from accounts.core.storing.batch import KEYS, REJECTS, ROWS, Batch, list_live, locate_folder
+from accounts.core.storing.batch import KEYS, REJECTS, ROWS, Batch, flush_file, locate_folder
 from accounts.core.storing.overlap import SQL, find_repeats, write_hides
 from accounts.core.storing.report import Imported, Tally
 from accounts.core.tables import SQL_TYPES, TABLES, Table
@@ -60,7 +59,7 @@ class Writer:
         for path in folder.iterdir():
             flush_file(path)
         tally = Tally(
-            replaced=min(batch.rows, sum(batch.hides.get(b.token, 0) for b in list_live(earlier))),
+            replaced=min(batch.rows, sum(batch.hides.values())),
             repeated=repeated,
             no_account=cast.skipped.get("no account", 0),
             filtered=cast.skipped.get("filtered", 0),
@@ -140,9 +139,3 @@ def draw_token() -> int:
 def hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def flush_file(path: Path) -> None:
-    """The database must never list a file that a power cut could still take away."""
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

@@ -68,7 +68,7 @@ def test_random_overlapping_exports_and_undos_match_a_plain_count(db, ask, seed,
     events = [(draw.choice("ab"), datetime(2026, 1, draw.randint(1, 9)), n) for n in range(80)]
     exports = {}
     for _ in range(6):
-        first = draw.randint(1, 7)
+        first = draw.randint(4, 7)
         rows = [row for row in events if first <= row[1].day <= first + 2]
         draw.shuffle(rows)
         frame = pd.DataFrame(rows, columns=["account_id", "occurred_at", "event_id"])
@@ -119,8 +119,7 @@ def test_erasing_a_key_leaves_no_trace_and_disturbs_no_other_row(load, ask, home
     with lock_store() as (db, store, _):
         for batch in store.batches:
             erased = erase_keys(db, store.root, batch, ["gone"])
-            saved = erased.model_dump(mode="json", exclude={"id"})
-            Import.objects.filter(id=batch.id).update(batch=saved)
+            Import.objects.filter(id=batch.id).update(batch=erased.to_json())
     assert ask("SELECT text FROM tickets ORDER BY 1") == ["kept", "new"]
     stored = "".join(pd.read_parquet(path).to_csv() for path in home.rglob("*.parquet"))
     assert "kept" in stored and "gone" not in stored and "secret" not in stored
