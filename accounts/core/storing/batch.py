@@ -23,6 +23,7 @@ class Batch(BaseModel):
     - `hides_file`: the rows of earlier batches, by position, that these rows replace. `hides`
       counts them per batch, and `hidden_spans` dates them. So any set of batches that was ever
       in force can be read without comparing rows again.
+      `cuts` names the batches in which they are every row of that span, as where exports overlap.
     - rejects.parquet: the bad rows that were skipped.
     """
 
@@ -47,6 +48,7 @@ class Batch(BaseModel):
     hides: dict[int, int] = {}
     hides_file: str = ""
     hidden_spans: dict[int, tuple[datetime, datetime]] = {}
+    cuts: tuple[int, ...] = ()
     are_invoices: bool = False
     erased: int = 0
 

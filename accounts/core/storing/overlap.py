@@ -96,7 +96,18 @@ def _record_hidden(db: Connection, root: Path, new: Batch, hiders: Sequence[Batc
     path = new.locate(root) / f"hides-{uuid4().hex}.parquet"
     db.execute("COPY (SELECT token, position FROM hidden) TO ? (FORMAT parquet)", [str(path)])
     flush_file(path)
-    return new.model_copy(update={"hides": hides, "hidden_spans": spans, "hides_file": path.name})
+    new = new.model_copy(update={"hides": hides, "hidden_spans": spans, "hides_file": path.name})
+    cuts = tuple(old.token for old in hiders if _is_cut(db, root, old, new))
+    return new.model_copy(update={"cuts": cuts})
+
+
+def _is_cut(db: Connection, root: Path, old: Batch, new: Batch) -> bool:
+    """Whether a comparison of times can stand in for the list, which is slower on a big table."""
+    if old.table != "usage" or old.token not in new.hides or old.erased:
+        return False
+    within = "SELECT count(*) FROM read_parquet(?) WHERE occurred_at BETWEEN ? AND ?"
+    found = db.execute(within, [old.spell_path(root), *new.hidden_spans[old.token]]).fetchall()
+    return bool(found[0][0] == new.hides[old.token])
 
 
 def remove_batch(db: Connection, root: Path, batches: Sequence[Batch], gone: Batch) -> list[Batch]:

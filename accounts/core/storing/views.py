@@ -1,5 +1,6 @@
 """The views: each table with replaced rows gone, accounts matched, one currency and one clock."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,12 +64,18 @@ class Views:
         self, every: list[Batch], batches: list[Batch], hiders: list[Batch]
     ) -> list[dict[str, Any]]:
         """Batches that are read alike share one scan; most need nothing done to them."""
-        hidden = {token for batch in hiders for token in batch.hides}
+        hidden = Counter(token for batch in hiders for token in batch.hides)
+        cuts = {
+            token: [f"TIMESTAMP '{time}'" for time in batch.hidden_spans[token]]
+            for batch in hiders
+            for token in batch.cuts
+            if hidden[token] == 1
+        }
         turns = {batch.token: turn for turn, batch in enumerate(every)}
         groups: dict[tuple[Any, ...], list[Batch]] = {}
         for batch in batches:
             is_rezoned = batch.has_instants and batch.zone != self.settings.timezone
-            alike = is_rezoned, batch.token in hidden, tuple(batch.features.items())
+            alike = is_rezoned, batch.token in hidden, batch.token in cuts, tuple(batch.features.items())
             groups.setdefault(alike, []).append(batch)
         return [
             {
@@ -80,8 +87,9 @@ class Views:
                 "hides": [
                     quote_text(batch.spell_path(self.root, batch.hides_file))
                     for batch in hiders
-                    if not batch.hides.keys().isdisjoint(tokens)
+                    if tokens[0] not in cuts and not batch.hides.keys().isdisjoint(tokens)
                 ],
+                "cuts": [cuts[token] for token in tokens if token in cuts],
                 "imported_at": [self._spell_import_time(batch) for batch in group],
                 "priority_from": [self._spell_priority_time(batch) for batch in group],
                 "features": _spell_features(group[0], batches),

@@ -22,12 +22,16 @@ WITH stored AS NOT MATERIALIZED (
         {{ p.per_file(group.imported_at) }}::TIMESTAMP AS imported_at,
         {{ p.per_file(group.turns) }} AS turn,
         {% endif %}
-    FROM read_parquet([{{ group.paths | join(', ') }}], hive_partitioning = false)
-    WHERE {{ 'account_id IS NOT NULL' if group.has_gaps else 'true' }}
+    FROM read_parquet([{{ group.paths | join(', ') }}], hive_partitioning = false) AS file
     {% if group.hides %}
-        AND NOT EXISTS (
-            FROM (SELECT token, position FROM read_parquet([{{ group.hides | join(', ') }}], hive_partitioning = false)) AS hidden
-            WHERE hidden.position = file_row_number AND hidden.token = {{ p.per_file(group.tokens) }})
+    ANTI JOIN (
+        SELECT (list_position([{{ group.tokens | join(', ') }}], token) - 1)::BIGINT * {{ 2 ** 40 }} + position AS place
+        FROM read_parquet([{{ group.hides | join(', ') }}], hive_partitioning = false)
+    ) AS hidden ON hidden.place = file_index::BIGINT * {{ 2 ** 40 }} + file_row_number
+    {% endif %}
+    WHERE {{ 'account_id IS NOT NULL' if group.has_gaps else 'true' }}
+    {% if group.cuts %}
+        AND file."{{ table.time }}" NOT BETWEEN {{ p.per_file(group.cuts | map('first')) }} AND {{ p.per_file(group.cuts | map('last')) }}
     {% endif %}
     {{ 'UNION ALL' if not loop.last }}
     {% endfor %}
