@@ -12,8 +12,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from accounts.core.reading.formats import spell_cell
-from accounts.core.reading.sources import Connection, Source, escape_glob
+from accounts.core.reading.sources import Connection, Source, escape_glob, spell_cell
 
 BATCH_CELLS = 500_000
 

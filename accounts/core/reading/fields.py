@@ -8,8 +8,8 @@ from babel.numbers import get_currency_precision
 
 from accounts.core.errors import Refused
 from accounts.core.reading import names
+from accounts.core.reading.columns import list_features
 from accounts.core.reading.mapping import ROW_NUMBER, Mapping
-from accounts.core.reading.recognise import list_features
 from accounts.core.reading.sources import Source
 from accounts.core.tables import CLUES, TABLES, Column
 

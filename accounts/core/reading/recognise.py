@@ -5,16 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from accounts.core.errors import Refused
+from accounts.core.reading.columns import match_columns
 from accounts.core.reading.mapping import ROW_NUMBER, Mapping, Remembered
-from accounts.core.reading.names import fold_name, is_private, list_synonyms, load_toml
+from accounts.core.reading.names import fold_name, load_toml
 from accounts.core.reading.sources import Source
-from accounts.core.tables import CLUES, TABLES, Table, find_table
-
-OTHER_ID = (
-    r"(?:account|customer|client|org|organi[sz]ation|company|tenant|workspace|team|user|external|"
-    r"crm|hubspot|salesforce|sf|zendesk)[a-z_ ]*(?:id|key)"
-)
-"""The metadata keys that hold another system's id for the account."""
+from accounts.core.tables import CLUES, TABLES, find_table
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ def propose_mapping(source: Source, given: Mapping, memory: Sequence[Remembered]
     table = table or given.table or preset.table or named or _guess_table(source, given, headers)
     said = _locate_headers(source, given.model_copy(update={"table": table}), headers)
     mapping = preset.overlay(said)
-    columns = _match_columns(TABLES[table], mapping, headers)
+    columns = match_columns(TABLES[table], mapping, headers)
     is_remembered = bool(earlier and earlier != Mapping(table=earlier.table))
     to_remember = given if given == Mapping() else said
     return Proposal(mapping.model_copy(update={"columns": columns}), to_remember, is_remembered)
@@ -88,20 +83,6 @@ def check_proposal(source: Source, proposal: Proposal) -> None:
             f"needs. Its columns are: {_list(source.headers)}. Name the right one with "
             f"--map {name}=COLUMN.{hint if table == 'snapshots' else ''}"
         )
-
-
-def list_features(source: Source, mapping: Mapping) -> list[str]:
-    """The headers of a snapshots file that are the user's own features."""
-    if mapping.table != "snapshots":
-        return []
-    taken = {h for ours, theirs in mapping.columns.items() if ours != "value" for h in theirs}
-    ours = {column.name for column in TABLES["snapshots"].inputs}
-    return [
-        header
-        for header in dict.fromkeys(source.headers)
-        if header and header not in taken and header.lower() not in ours
-        if not is_private(header) and not re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", header)
-    ]
 
 
 def _list(headers: Sequence[str]) -> str:
@@ -184,58 +165,12 @@ def _locate_headers(source: Source, given: Mapping, headers: dict[str, str]) -> 
     return given.model_copy(update={"columns": columns, "filters": filters})
 
 
-def _match_columns(
-    table: Table, mapping: Mapping, headers: dict[str, str]
-) -> dict[str, tuple[str, ...]]:
-    columns = dict(mapping.columns) | dict.fromkeys(mapping.constants, ())
-    taken = {fold_name(header) for theirs in columns.values() for header in theirs}
-    free = {name: header for name, header in headers.items() if name not in taken}
-    own = [column.name for column in table.inputs if column.name not in CLUES]
-    for name in own:
-        if name not in columns and fold_name(name) in free:
-            columns[name] = (free.pop(fold_name(name)),)
-    for name in own:
-        spellings = [s + zone for s in list_synonyms(table.name, name) for zone in ("", "utc")]
-        found = next((s for s in [fold_name(name) + "utc", *spellings] if s in free), "")
-        if name not in columns and found:
-            columns[name] = (free.pop(found),)
-    if table.name != "snapshots" and table.clues:
-        columns = _match_clues(table, headers, columns) | columns
-        if "account_id" not in columns and table.name in ("usage", "tickets", "payments", "notes"):
-            order = ("match_subscription", "match_name", "match_email")
-            columns["account_id"] = next((columns[c] for c in order if columns.get(c)), ())
-    return {c.name: columns[c.name] for c in table.inputs if columns.get(c.name)}
-
-
-def _match_clues(
-    table: Table, headers: dict[str, str], columns: dict[str, tuple[str, ...]]
-) -> dict[str, tuple[str, ...]]:
-    clues = {
-        clue: tuple(
-            headers[name]
-            for name in (fold_name(clue), *list_synonyms(table.name, clue))
-            if name in headers
-        )
-        for clue in CLUES
-    }
-    if table.name in ("usage", "tickets", "payments", "notes", "calls"):
-        clues["match_id"] = clues["match_id"][: "matchid" in headers]
-    metadata = re.compile(rf"{OTHER_ID} \(metadata\)|metadata\.{OTHER_ID}", re.I)
-    clues["match_id"] += tuple(filter(metadata.fullmatch, headers.values()))
-    if table.name == "accounts":
-        clues["match_name"] = columns.get("name", ())
-        clues["match_email"] = tuple(dict.fromkeys(columns.get("email", ()) + clues["match_email"]))
-    if "subscription_id" in columns:
-        clues["match_subscription"] = columns["subscription_id"]
-    return clues
-
-
 def _guess_table(source: Source, given: Mapping, headers: dict[str, str]) -> str:
     """The table whose columns the file has, if one fits better than all the others."""
     words = re.split(r"[\W_]+", f"{source.sheet} {source.name}".lower())
     ratings = {}
     for table in TABLES.values():
-        columns = _match_columns(table, given, headers)
+        columns = match_columns(table, given, headers)
         has_required = all(name in columns or name in given.constants for name in table.required)
         if has_required and given.columns.keys() <= {column.name for column in table.inputs}:
             own = {name: theirs for name, theirs in columns.items() if name not in CLUES}

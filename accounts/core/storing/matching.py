@@ -13,7 +13,7 @@ from uuid import uuid4
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from accounts.core.reading.recognise import OTHER_ID
+from accounts.core.reading.columns import OTHER_ID
 from accounts.core.reading.sources import Connection
 from accounts.core.sql import run_sql
 from accounts.core.storing.batch import KEYS, find_deciding, list_live

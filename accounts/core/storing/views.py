@@ -75,7 +75,12 @@ class Views:
         groups: dict[tuple[Any, ...], list[Batch]] = {}
         for batch in batches:
             is_rezoned = batch.has_instants and batch.zone != self.settings.timezone
-            alike = is_rezoned, batch.token in hidden, batch.token in cuts, tuple(batch.features.items())
+            alike = (
+                is_rezoned,
+                batch.token in hidden,
+                batch.token in cuts,
+                tuple(batch.features.items()),
+            )
             groups.setdefault(alike, []).append(batch)
         return [
             {
