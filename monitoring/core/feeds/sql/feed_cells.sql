@@ -1,0 +1,1 @@
+SELECT DISTINCT cell, region, segment FROM feed_accounts
