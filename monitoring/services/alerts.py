@@ -18,12 +18,19 @@ def raise_alert(finding: Finding, week: date) -> Alert:
     """Open an alert, or reword the open one. One that a lead resolved stays so for its week."""
     key = {"kind": finding.kind, "slice": finding.slice}
     closed = Alert.objects.filter(**key, last_week__gte=week).exclude(resolved_by=None)
-    if alert := closed.first():
+    if not finding.holds and (alert := closed.first()):
         return alert
     latest = {**vars(finding), "last_week": week}
-    return Alert.objects.update_or_create(
-        **key, resolved_at=None, defaults=latest, create_defaults={**latest, "week": week}
-    )[0]
+    alert, is_new = Alert.objects.get_or_create(
+        **key, resolved_at=None, defaults={**latest, "week": week}
+    )
+    if not is_new and week >= alert.last_week:
+        if finding.holds and (week > alert.last_week or not alert.holds):
+            # It stops another list, and people who think that it is dealt with must hear so.
+            latest |= {"sent_to": [], "acknowledged_at": None, "acknowledged_by": None}
+        Alert.objects.filter(pk=alert.pk).update(**latest)
+        alert.refresh_from_db()
+    return alert
 
 
 def resolve_alerts(kind: str, slice: str = "") -> None:

@@ -1,6 +1,6 @@
 """One Monday's scores, and the list drafted from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,6 +8,7 @@ import pandas as pd
 
 from accounts.core.errors import Refused
 from scoring.core.artifact import Artifact
+from scoring.core.outages import Outage, blank_stale
 from scoring.core.panel.base import Panel
 from scoring.core.policy import Policy, choose_call_by, draft_list
 from scoring.core.reasons import write_reasons
@@ -27,11 +28,17 @@ class ScoredWeek:
     rows: pd.DataFrame
     features: pd.DataFrame
     artifact: Artifact
+    stale_features: frozenset[str] = frozenset()
 
 
-def score_week(panel: Panel, week: date, rows: pd.DataFrame, artifact: Artifact) -> ScoredWeek:
+def score_week(
+    panel: Panel, week: date, rows: pd.DataFrame, artifact: Artifact, outages: Sequence[Outage] = ()
+) -> ScoredWeek:
+    """Features that `outages` make stale are missing, and their rows are marked `stale`."""
     features = panel.read_features(rows, artifact.layout)
-    return ScoredWeek(week, rows.join(artifact.score(rows, features)), features, artifact)
+    features, stale, names = blank_stale(panel, week, rows, features, outages)
+    scores = artifact.score(rows, features).assign(stale=stale)
+    return ScoredWeek(week, rows.join(scores), features, artifact, names)
 
 
 def read_population(panel: Panel, week: date) -> pd.DataFrame:

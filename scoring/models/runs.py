@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models.account import Account
+from accounts.models.team import User
 from scoring.models.registry import ModelVersion
 
 
@@ -13,6 +14,7 @@ class Run(models.Model):
         FAILED = "failed"
         HELD = "held"
         RELEASED = "released"
+        DISCARDED = "discarded"
 
     week = models.DateField(unique=True)
     status = models.CharField(max_length=16, choices=Status, default=Status.RUNNING)
@@ -26,6 +28,9 @@ class Run(models.Model):
     finished_at = models.DateTimeField(null=True)
     policy = models.JSONField(default=dict)
     notes = models.JSONField(default=list, help_text="Sentences that any caller may read")
+    import_ids = models.JSONField(null=True, help_text="What the last attempt read")
+    override = models.TextField(blank=True, help_text="Why it was released despite the gate")
+    override_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ["week"]

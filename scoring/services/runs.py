@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 
@@ -43,10 +43,15 @@ def note_step(run: Run, step: str) -> None:
     _own(run).update(step=step, heartbeat_at=timezone.now())
 
 
+def note_imports(run: Run, import_ids: Sequence[int]) -> None:
+    _own(run).update(import_ids=list(import_ids))
+
+
 def finish_run(run: Run, status: Run.Status) -> None:
     """The one status change that makes a run count. Refuses if another process took it over."""
     run.status, run.finished_at = status, timezone.now()
-    fields = {name: getattr(run, name) for name in ("status", "finished_at", "policy", "notes")}
+    names = ("status", "finished_at", "policy", "notes", "override", "override_by")
+    fields = {name: getattr(run, name) for name in names}
     if not _own(run).update(step="", **fields):
         raise Refused(f"Another process took over the week of {run.week}, and will finish it.")
 
@@ -66,7 +71,7 @@ def _claim(week: date) -> Run:
     run.status, run.attempts = Run.Status.RUNNING, run.attempts + 1
     run.host, run.pid = socket.gethostname(), os.getpid()
     run.started_at = run.heartbeat_at = timezone.now()
-    run.step, run.error, run.finished_at = "", "", None
+    run.step, run.error, run.finished_at, run.import_ids = "", "", None, None
     run.save()
     return run
 

@@ -14,6 +14,7 @@ from monitoring.core.feeds.readings import read_feed
 from monitoring.core.feeds.rhythm import BROKEN, Rhythm, Shortfall, find_shortfall, learn_rhythm
 from monitoring.core.feeds.snapshots import check_snapshots
 from monitoring.core.result import Finding, Result, Status
+from scoring.core.outages import Outage
 from scoring.core.panel.base import Panel
 from scoring.core.panel.events import EventPanel
 
@@ -28,6 +29,14 @@ class FeedReport:
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+
+    @property
+    def outages(self) -> list[Outage]:
+        return [
+            Outage(**vars(gap.feed), starts=gap.starts, ends=gap.until if gap.is_over else None)
+            for gap in sorted(self.gaps, key=lambda gap: (gap.starts, gap.feed))
+            if not (gap.is_repaired or gap.is_dismissed)
+        ]
 
 
 def check_feeds(

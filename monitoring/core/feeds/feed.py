@@ -49,3 +49,8 @@ class Gap:
 
 def spell_day(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B}"
+
+
+def name_alert(feed: Feed) -> tuple[str, str]:
+    """The kind and slice of the alert that a gap in `feed` raises."""
+    return f"{feed.table}_missing", feed.value or feed.table

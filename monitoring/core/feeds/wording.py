@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from monitoring.core.feeds.counts import TableCounts
-from monitoring.core.feeds.feed import NOUNS, Gap, spell_day
+from monitoring.core.feeds.feed import NOUNS, Gap, name_alert, spell_day
 from monitoring.core.feeds.feed import Feed
 from monitoring.core.feeds.rhythm import Rhythm, Shortfall
 from monitoring.core.result import Finding, Result
@@ -47,7 +47,7 @@ def advise(gap: Gap) -> Finding:
         f"Repair the export or sync, and import the missing {NOUNS[feed.table]}: a held week is "
         "then scored again. Retraining will not help."
     )
-    kind, place = f"{feed.table}_missing", feed.value or feed.table
+    kind, place = name_alert(feed)
     return Finding(kind, f"{gap.message} {harm}", response, place, holds=True)
 
 
@@ -58,5 +58,5 @@ def advise_on_volume(warned: Sequence[tuple[Feed, Result]]) -> Finding:
         "If a holiday or a campaign explains it, nothing is needed. Otherwise compare the newest "
         "import with the system that it came from."
     )
-    message = " ".join(dict(chosen)[feed].message for feed in dict(chosen))
+    message = " ".join(result.message for result in dict(chosen).values())
     return Finding("unusual_row_count", message, response, warned[0][0].table)

@@ -1,0 +1,51 @@
+"""The earlier weeks that a draft is compared with."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from accounts.core.calendar import WEEK
+from accounts.core.errors import Refused
+from accounts.models.account import Account
+from monitoring.models.readings import Reading
+from scoring.models.runs import HoldoutAssignment, Run
+from scoring.selectors.queue import read_released_runs
+from scoring.selectors.snapshots import read_snapshot
+
+DIMENSIONS = ["region", "segment"]
+SPAN = 13 * WEEK
+COMPARED = (7, 2, 0)
+"""Which of the lists in that span are read, counting back from the newest."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    snapshots: list[tuple[Run, pd.DataFrame]]
+    """Oldest first."""
+    flagged: pd.Series
+    """The account ids on the last five lists: one whole turn of episodes."""
+    overlaps: list[float]
+
+
+def read_baseline(week: date) -> Baseline:
+    runs = list(read_released_runs().filter(week__lt=week, week__gte=week - SPAN))
+    snapshots = []
+    for place in dict.fromkeys(min(back, len(runs) - 1) for back in COMPARED if runs):
+        with suppress(Refused):  # A lost file from an earlier week is no reason to stop this one.
+            snapshots.append((runs[place], read_snapshot(runs[place])))
+    flagged = HoldoutAssignment.objects.filter(run__in=runs[:5]).values_list("account", flat=True)
+    overlaps = Reading.objects.filter(monitor="overlap", week__in=[run.week for run in runs])
+    known = [value for value in overlaps.values_list("value", flat=True) if value is not None]
+    return Baseline(snapshots, pd.Series(list(flagged), dtype="str"), known)
+
+
+def read_slices(rows: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """Each account's region and segment, from `accounts` or else from columns of those names."""
+    known = Account.objects.exclude(region="", segment="").values_list("id", *DIMENSIONS)
+    if known:
+        return pd.DataFrame(list(known), columns=["id", *DIMENSIONS], dtype="str").set_index("id")
+    own = {str(name).lower(): name for name in features if str(name).lower() in DIMENSIONS}
+    slices = pd.DataFrame({name: features[own[name]] for name in own}, features.index).astype("str")
+    return slices.set_axis(rows["account_id"])[~rows["account_id"].duplicated().to_numpy()]
