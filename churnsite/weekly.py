@@ -1,24 +1,36 @@
 """The Monday sequence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
+
+import pandas as pd
 
 from accounts.core.calendar import find_monday
 from accounts.core.errors import Refused
 from accounts.core.progress import Progress, ignore_progress, narrow_progress
-from accounts.core.settings import Settings
 from accounts.core.store import Store
+from accounts.models.team import User
 from accounts.selectors.settings import read_settings, read_today
 from accounts.selectors.store import read_store
+from monitoring.core.result import Finding
+from monitoring.selectors.alerts import describe_open_alerts
+from monitoring.services import gate
+from monitoring.services.alerts import raise_alert, resolve_alerts
+from monitoring.services.delivery import deliver_alerts
+from scoring.core.outages import Outage
 from scoring.core.panel.base import Panel
 from scoring.core.week import read_population, score_week
 from scoring.models.runs import Run
 from scoring.selectors.panel import read_panel
 from scoring.selectors.queue import read_released_runs
-from scoring.selectors.registry import load_artifact
 from scoring.services import lists
-from scoring.services.runs import AlreadyReleased, claim_run, note_step
+from scoring.services.crm import sync_calls
+from scoring.services.mail import send_monday_mail
+from scoring.services.runs import AlreadyReleased, claim_run, note_imports, note_step
+from scoring.services.shadow import ShadowScores, score_challenger, store_shadow
 from scoring.services.training import choose_model
 
 ARMS = ("call", "holdout")
@@ -40,53 +52,99 @@ class WeekResult:
 
 
 def run_week(
-    as_of: date | None = None, *, dry_run: bool = False, progress: Progress = ignore_progress
+    as_of: date | None = None,
+    *,
+    dry_run: bool = False,
+    release_anyway: str = "",
+    by: User | None = None,
+    progress: Progress = ignore_progress,
 ) -> WeekResult:
-    """Make and release the list for the last Monday on or before `as_of`, unless it exists.
+    """Make the list for the last Monday on or before `as_of`, unless it is already released.
 
-    A dry run stores no run and opens no episode.
+    Broken data holds it, unless `release_anyway` gives a reason. A dry run stores no run, no
+    reading and no alert, and opens no episode.
     """
-    settings = read_settings()
-    as_of = as_of or read_today(settings)
+    today = read_today(read_settings())
+    as_of = as_of or today
     week = find_monday(as_of)
     if released := read_released_runs().filter(week=week).first():
         return summarise_run(released, repeated=True)
-    require_data()
     if dry_run:
-        draft = draft_week(read_store(), settings, as_of, progress)
-        listed, held_out = (len(draft.select_arm(arm)) for arm in ARMS)
-        return WeekResult(week, "released", listed, held_out, draft.notes, draft=draft)
+        return rehearse(as_of, release_anyway, progress)
+    require_data()
     try:
         with claim_run(week) as run:
-            make_list(run, settings, as_of, progress)
+            try:
+                make_list(run, as_of, release_anyway, by, progress)
+            except Exception as error:
+                if week == find_monday(today):
+                    report_failure(week, error)
+                raise
     except AlreadyReleased:
         return summarise_run(Run.objects.get(week=week), repeated=True)
+    finally:
+        deliver_alerts()
+    if run.status == Run.Status.RELEASED:
+        send_monday_mail(run)
     return summarise_run(run)
 
 
-def make_list(run: Run, settings: Settings, as_of: date, progress: Progress) -> None:
+def make_list(run: Run, as_of: date, override: str, by: User | None, progress: Progress) -> None:
     def report(step: str, done: float) -> None:
         note_step(run, step)
         progress(step, done)
 
+    report("Checking the data", 0)
+    sync_calls()
     store = read_store()
-    draft = draft_week(store, settings, as_of, report)
-    report("Storing the scores", 0.95)
-    lists.store_draft(run, draft, store)
-    lists.release(run, draft)
+    note_imports(run, store.import_ids)
+    with read_panel(store, read_settings(), as_of) as panel:
+        check_reach(panel, run.week)
+        rows = read_population(panel, run.week)
+        data = gate.check_data(panel, run.week, rows)
+        gate.record_data(run.week, data)
+        draft, shadow = draft_week(panel, store, rows, data.outages, report)
+        checked = gate.check_draft(panel, draft)
+        gate.record_draft(run.week, checked)
+        causes = [one.message for one in (*data.findings, *checked.findings) if one.holds]
+        if causes and not override:
+            lists.hold(run, causes)
+        else:
+            report("Storing the scores", 0.92)
+            if causes:
+                run.override, run.override_by = override, by
+            lists.store_draft(run, draft, store)
+            store_shadow(run, shadow)
+            lists.release(run, draft)
+        resolve_alerts("run_failed")
 
 
-def draft_week(store: Store, settings: Settings, as_of: date, progress: Progress) -> lists.Draft:
-    week = find_monday(as_of)
-    progress("Reading the data", 0)
-    with read_panel(store, settings, as_of) as panel:
+def rehearse(as_of: date, override: str, progress: Progress) -> WeekResult:
+    week, store = find_monday(as_of), read_store()
+    progress("Checking the data", 0)
+    with read_panel(store, read_settings(), as_of) as panel:
         check_reach(panel, week)
         rows = read_population(panel, week)
-        model = choose_model(panel, store, narrow_progress(progress, 0.05, 0.8))
-        progress("Scoring every account", 0.8)
-        scored = score_week(panel, week, rows, load_artifact(model))
-        progress("Drafting the list and its reasons", 0.9)
-        return lists.draft(panel, store, scored, model)
+        data = gate.check_data(panel, week, rows)
+        draft, _ = draft_week(panel, store, rows, data.outages, progress)
+        findings = [*data.findings, *gate.check_draft(panel, draft).findings]
+    alerts = [vars(finding) for finding in sorted(findings, key=lambda one: not one.holds)]
+    is_held = any(finding.holds for finding in findings) and not override
+    listed, held_out = (0 if is_held else len(draft.select_arm(arm)) for arm in ARMS)
+    status = str(Run.Status.HELD if is_held else Run.Status.RELEASED)
+    return WeekResult(week, status, listed, held_out, draft.notes, alerts, draft=draft)
+
+
+def draft_week(
+    panel: Panel, store: Store, rows: pd.DataFrame, outages: Sequence[Outage], progress: Progress
+) -> tuple[lists.Draft, ShadowScores | None]:
+    week = find_monday(panel.as_of)
+    model = choose_model(panel, store, narrow_progress(progress, 0.05, 0.75), outages)
+    progress("Scoring every account", 0.75)
+    score = partial(score_week, panel, week, rows, outages=outages)
+    scored, shadow = score_challenger(score(gate.load_checked(model, week)), model, score)
+    progress("Drafting the list and checking it", 0.85)
+    return lists.draft(panel, store, scored, model), shadow
 
 
 def require_data() -> str:
@@ -111,6 +169,16 @@ def check_reach(panel: Panel, week: date) -> None:
         )
 
 
+def report_failure(week: date, error: Exception) -> None:
+    """Nobody watches a scheduled run, so a lead must hear that there is no list."""
+    cause = str(error) if isinstance(error, Refused) else f"{type(error).__name__}; see the log."
+    response = "The schedule tries again a few times, and whenever new data arrives."
+    if all(alert["message"] != cause for alert in describe_open_alerts()):
+        message = f"The list for the week of {week} could not be made. {cause}"
+        raise_alert(Finding("run_failed", message, response, holds=True), week)
+
+
 def summarise_run(run: Run, repeated: bool = False) -> WeekResult:
     listed, held_out = (run.assignments.filter(arm=arm).count() for arm in ARMS)
-    return WeekResult(run.week, str(run.status), listed, held_out, run.notes, repeated=repeated)
+    alerts = describe_open_alerts()
+    return WeekResult(run.week, str(run.status), listed, held_out, run.notes, alerts, repeated)

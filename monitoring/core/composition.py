@@ -88,7 +88,11 @@ def check_overlap(
             f"Only {overlap:.0%} of the top {top:,} accounts were there last week too, against a "
             f"usual {usual:.0%}."
         )
-        findings.append(Finding("ranking_jumped", message, f"{CHECK_DATA} A new model does this too."))
+        findings.append(
+            Finding("ranking_jumped", message, f"{CHECK_DATA} A new model does this too.")
+        )
     status = Status.WARN if findings else Status.OK
     detail = {"top": top, "usual": usual}
-    return [Result("overlap", week, overlap, "", status, lower_limit=lower, detail=detail)], findings
+    return [
+        Result("overlap", week, overlap, "", status, lower_limit=lower, detail=detail)
+    ], findings

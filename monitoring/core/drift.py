@@ -51,7 +51,9 @@ def _read_shift(week: date, comparison: Comparison, shift: Shift) -> list[Result
             name = shift.feature.name + (f": {dimension} {value}" if dimension else "")
             status = Status.HOLD if holds[at] else status
             results.append(
-                Result(monitor, week, values[at], name, status, upper_limit=limits[at], detail=detail)
+                Result(
+                    monitor, week, values[at], name, status, upper_limit=limits[at], detail=detail
+                )
             )
     return results
 

@@ -1,9 +1,14 @@
 """What every monitor gives, and what it asks people to do about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from typing import Any
+
+from accounts.core.errors import Refused
+
+LONGEST_REASON = 1000
 
 
 class Status(StrEnum):
@@ -50,3 +55,24 @@ class Finding:
     response: str
     slice: str = ""
     holds: bool = False
+
+
+def spell_alert(alert: Mapping[str, Any]) -> str:
+    """For a terminal, where a slice's name must not act as a control sequence."""
+    lines = (
+        f"{'Fault' if alert['holds'] else 'Warning'}: {alert['message']}",
+        f"  {alert['response']}",
+    )
+    return "\n" + "\n".join(map(make_printable, lines))
+
+
+def make_printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def check_reason(text: str) -> str:
+    """What a person gave for overruling a monitor."""
+    reason = make_printable(text).strip()
+    if not 0 < len(reason) <= LONGEST_REASON:
+        raise Refused(f"Give a reason of up to {LONGEST_REASON:,} characters, for the record.")
+    return reason

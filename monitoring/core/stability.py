@@ -48,7 +48,9 @@ def measure_psi(reference: pd.Series, current: pd.Series) -> tuple[float, float]
     """The index over the values that are not missing, and the limit past which it warns."""
     is_reference = np.arange(len(reference) + len(current)) < len(reference)
     bins = assign_bins(pd.concat([reference, current], ignore_index=True), is_reference)
-    counts = [np.bincount(bins[at], minlength=bins.max() + 1) for at in (is_reference, ~is_reference)]
+    counts = [
+        np.bincount(bins[at], minlength=bins.max() + 1) for at in (is_reference, ~is_reference)
+    ]
     index, limit = _judge_shift(np.array(counts)[:, None, 1:])
     return float(index[0]), float(limit[0])
 

@@ -11,7 +11,7 @@ from accounts.core.errors import Refused
 from monitoring.core.composition import check_composition, check_overlap, check_scores
 from monitoring.core.drift import check_features
 from monitoring.core.feeds.check import FeedReport, check_feeds
-from monitoring.core.feeds.feed import NOUNS
+from monitoring.core.kinds import DRAFT_ALERTS, FEED_ALERTS
 from monitoring.core.result import Finding, Result, Status
 from monitoring.core.stability import Comparison
 from monitoring.models.readings import Reading
@@ -26,14 +26,17 @@ from scoring.core.panel.base import Panel
 from scoring.core.policy import rank_accounts
 from scoring.models.registry import ModelVersion
 from scoring.selectors.registry import load_artifact
+from scoring.selectors.snapshots import SCORE_COLUMNS
 from scoring.services.lists import Draft
 
 FEED_MONITORS = ("freshness", "row_count")
-FEED_ALERTS = ("unusual_row_count", *(f"{table}_missing" for table in NOUNS))
-DRAFT_MONITORS = ("missing_rate", "psi", "contract_test", "score_distribution", "composition", "overlap")
-DRAFT_ALERTS = (
-    *("values_missing", "feature_drift", "contract_test_failed"),
-    *("scores_shifted", "list_mix_changed", "ranking_jumped"),
+DRAFT_MONITORS = (
+    "missing_rate",
+    "psi",
+    "contract_test",
+    "score_distribution",
+    "composition",
+    "overlap",
 )
 
 
@@ -71,10 +74,12 @@ def check_draft(panel: Panel, draft: Draft) -> DraftReport:
     now = scored.features.assign(account_id=scored.rows["account_id"])
     same_model = [frame for run, frame in baseline.snapshots if run.snapshot.model == draft.model]
     last = next((frame for run, frame in baseline.snapshots if run.week == week - WEEK), None)
-    last = None if last is None else rank_accounts(last[list(scored.rows.columns.intersection(last.columns))], draft.policy)
+    last = None if last is None else rank_accounts(last[SCORE_COLUMNS], draft.policy)
     flagged = draft.accounts["account_id"][draft.accounts["arm"] != ""]
     checks = [
-        check_features(week, Comparison([*earlier, now], slices), features) if earlier else ([], []),
+        check_features(week, Comparison([*earlier, now], slices), features)
+        if earlier
+        else ([], []),
         check_scores(week, scored.rows, [frame[["score", "risk"]] for frame in same_model]),
         check_composition(week, flagged, baseline.flagged, slices),
         check_overlap(week, draft.accounts, last, len(flagged), baseline.overlaps),

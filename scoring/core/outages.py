@@ -98,16 +98,16 @@ def _spoils_row(panel: Panel, outage: Outage, week: date) -> bool:
 
 def blank_stale(
     panel: Panel, week: date, rows: pd.DataFrame, features: pd.DataFrame, outages: Sequence[Outage]
-) -> tuple[pd.DataFrame, pd.Series]:
-    """`features` with the stale ones missing, and which rows lost any."""
-    stale = pd.Series(False, rows.index)
+) -> tuple[pd.DataFrame, pd.Series, frozenset[str]]:
+    """`features` with the stale ones missing, the rows that lost any, and the names lost."""
+    stale, lost = pd.Series(False, rows.index), frozenset[str]()
     for outage in outages:
         if names := [name for name in features if _is_stale(name, outage, week)]:
             affected = find_affected(panel, rows, outage)
             features = features.copy()
             features.loc[affected, names] = np.nan
-            stale |= affected
-    return features, stale
+            stale, lost = stale | affected, lost.union(names)
+    return features, stale, lost
 
 
 def _is_stale(name: str, outage: Outage, week: date) -> bool:

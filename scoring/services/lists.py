@@ -8,10 +8,6 @@ from datetime import timedelta
 import pandas as pd
 from django.db import connection, transaction
 
-from accounts.core.errors import Refused
-from accounts.models.team import User
-from scoring.models.queue import MondayMail
-from scoring.selectors.discarding import find_discard_obstacle
 from accounts.core.files import write_whole
 from accounts.core.store import Store
 from accounts.selectors.settings import read_today
@@ -130,20 +126,3 @@ def release(run: Run, draft: Draft) -> None:
 def hold(run: Run, causes: list[str]) -> None:
     finish_run(run, Run.Status.HELD)
     record_event(None, "Held a list", f"{run}: {' '.join(causes)}")
-
-
-@transaction.atomic
-def discard(run: Run, reason: str, user: User) -> None:
-    """Take back the newest list, with its episodes, so that the week can be made again."""
-    run = Run.objects.select_for_update().get(pk=run.pk)
-    # Logging a call locks its entry, so none can slip in between the check and the deletion.
-    list(run.entries.select_for_update())
-    if obstacle := find_discard_obstacle(run):
-        raise Refused(obstacle)
-    for rows in (run.entries, run.assignments, run.predictions):
-        rows.all().delete()
-    MondayMail.objects.filter(run=run).delete()
-    Snapshot.objects.filter(run=run).delete()
-    run.status, run.notes, run.override, run.override_by = Run.Status.DISCARDED, [], "", None
-    run.save()
-    record_event(user, "Discarded a list", f"{run}: {reason}")

@@ -1,14 +1,19 @@
 import json
+import sys
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from django.core.management import CommandParser
 
+from accounts.core.errors import Refused
 from accounts.management.base import CallsheetCommand, parse_date
+from monitoring.core.result import check_reason, spell_alert
 
 if TYPE_CHECKING:
     from churnsite.weekly import WeekResult
     from scoring.services.lists import Draft
+
+HELD = 3
 
 
 class Command(CallsheetCommand):
@@ -17,21 +22,47 @@ class Command(CallsheetCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--as-of", type=parse_date, metavar="DATE", help="default: today")
         parser.add_argument("--dry-run", action="store_true", help="show the list; store no run")
+        parser.add_argument(
+            "--release-anyway", metavar="REASON", help="release a held list, and record why"
+        )
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
-    def handle(self, *args: Any, as_of: date | None, dry_run: bool, **options: Any) -> None:
+    def handle(
+        self,
+        *args: Any,
+        as_of: date | None,
+        dry_run: bool,
+        release_anyway: str | None,
+        **options: Any,
+    ) -> None:
         from churnsite.weekly import run_week
 
+        reason = "" if release_anyway is None else check_reason(release_anyway)
         with self.show_progress() as progress:
-            result = run_week(as_of, dry_run=dry_run, progress=progress)
+            result = run_week(as_of, dry_run=dry_run, release_anyway=reason, progress=progress)
         if options["json"]:
             keys = ("week", "status", "listed", "held_out", "alerts", "notes")
             found = {key: getattr(result, key) for key in keys} | {"dry_run": dry_run}
             self.stdout.write(json.dumps(found, indent=2, default=str))
-            return
-        if result.draft:
-            self.print_draft(result.draft)
-        self.stdout.write("\n".join([describe_result(result), *result.notes]))
+        else:
+            if result.draft and result.listed:
+                self.print_draft(result.draft)
+            alerts = map(spell_alert, result.alerts)
+            self.stdout.write("\n".join([describe_result(result), *result.notes, *alerts]))
+        self.stdout.flush()
+        if not dry_run:
+            self.follow_up()
+        if result.status == "held":
+            sys.exit(HELD)
+
+    def follow_up(self) -> None:
+        """Work that the list does not need. It is out already, so a refusal here is only told."""
+        from scoring.services.catch_up import catch_up
+
+        try:
+            catch_up()
+        except Refused as refusal:
+            self.tell(str(refusal))
 
     def print_draft(self, draft: "Draft") -> None:
         from rich import box
@@ -54,6 +85,11 @@ class Command(CallsheetCommand):
 
 
 def describe_result(result: "WeekResult") -> str:
+    if result.status == "held":
+        return (
+            f"The list for the week of {result.week} {'would be' if result.draft else 'is'} held. "
+            "Repair the data and run this again, or add --release-anyway REASON."
+        )
     counts = f"{result.listed:,} accounts to call and {result.held_out:,} held out"
     if result.draft:
         return f"A dry run: the week of {result.week} would have {counts}. No episode was opened."

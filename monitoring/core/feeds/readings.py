@@ -57,7 +57,9 @@ def _judge_volume(volume: Result, rhythm: Rhythm) -> Result:
     status, message = Status.OK if can_tell else Status.UNKNOWN, ""
     if can_tell and (is_low or rows > upper):
         status, name = Status.WARN, series.feed.name
-        message = f"Last week had {rows:,.0f} rows of {name}, against a usual {usual * per_active:,.0f}."
+        message = (
+            f"Last week had {rows:,.0f} rows of {name}, against a usual {usual * per_active:,.0f}."
+        )
         if rows > upper and active < 1.3 * usual:
             message += " About as many accounts were active, so rows may have been loaded twice."
     detail = {

@@ -44,9 +44,29 @@ def check_snapshots(panel: Panel, week: date) -> tuple[list[Result], list[Findin
         cut = f"The newest snapshots have {size:,} rows, against a usual {usual:,.0f}."
     status = {True: Status.HOLD, False: Status.OK}
     results = [
-        Result("freshness", week, age, str(feed), status[bool(late)], upper_limit=longest, message=late, detail=dated),
-        Result("row_count", week, size, str(feed), status[bool(cut)], lower_limit=least, message=cut, detail=detail | {"usual": usual}),
+        Result(
+            "freshness",
+            week,
+            age,
+            str(feed),
+            status[bool(late)],
+            upper_limit=longest,
+            message=late,
+            detail=dated,
+        ),
+        Result(
+            "row_count",
+            week,
+            size,
+            str(feed),
+            status[bool(cut)],
+            lower_limit=least,
+            message=cut,
+            detail=detail | {"usual": usual},
+        ),
     ]
     response = "Import the whole of the newest batch: a held week is then scored again."
     message = f"{late} {cut}".strip()
-    return results, [Finding("snapshots_missing", message, response, str(feed), True)] * bool(message)
+    return results, [Finding("snapshots_missing", message, response, str(feed), True)] * bool(
+        message
+    )

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from monitoring.core.feeds.counts import TableCounts
-from monitoring.core.feeds.feed import NOUNS, Gap, name_alert, spell_day
-from monitoring.core.feeds.feed import Feed
+from monitoring.core.feeds.feed import NOUNS, Feed, Gap, name_alert, spell_day
 from monitoring.core.feeds.rhythm import Rhythm, Shortfall
 from monitoring.core.result import Finding, Result
 

@@ -1,0 +1,47 @@
+"""A lead's say over the newest list: make it again, release it although held, or discard it."""
+
+from accounts.views.jobs import start_job
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from accounts.core.errors import Refused
+from accounts.models.team import Role
+from accounts.views.access import Request, allow
+from monitoring.core.result import check_reason
+from scoring.models.runs import Run
+from scoring.services.discarding import discard_list
+
+
+@allow(Role.LEAD)
+@require_POST
+def retry(request: Request, run_id: int) -> HttpResponse:
+    return _start_run(request, run_id, "Making the list again", "")
+
+
+@allow(Role.LEAD)
+@require_POST
+def release_anyway(request: Request, run_id: int) -> HttpResponse:
+    reason = check_reason(request.POST.get("reason", ""))
+    return _start_run(request, run_id, "Releasing the list", reason)
+
+
+@allow(Role.LEAD)
+@require_POST
+def discard(request: Request, run_id: int) -> HttpResponse:
+    reason = check_reason(request.POST.get("reason", ""))
+    discard_list(get_object_or_404(Run, pk=run_id), reason, request.user)
+    messages.success(request, "The list is discarded, and its episodes with it.")
+    return redirect("data_health")
+
+
+def _start_run(request: Request, run_id: int, title: str, reason: str) -> HttpResponse:
+    run = get_object_or_404(Run, pk=run_id)
+    if run.status == Run.Status.RELEASED:
+        raise Refused("That list has already been released.")
+    if Run.objects.filter(week__gt=run.week).exclude(status=Run.Status.FAILED).exists():
+        raise Refused("A later week has taken that one's place.")
+    page = reverse("data_health")
+    return start_job(request, "remake", title, page, page, week=str(run.week), reason=reason)
