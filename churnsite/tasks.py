@@ -11,9 +11,12 @@ from accounts.core.calendar import find_monday
 from accounts.models.imports import Import
 from accounts.selectors.settings import read_settings
 from accounts.tasks import run_command
+from churnsite.upkeep import is_upkeep_due
+from monitoring.services.delivery import deliver_alerts
 from scoring.models.runs import Run
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.runs import find_live_run
+from scoring.services.mail import send_monday_mail
 
 TICK = "churnsite.tasks.tick"
 RETRY_AFTER = timedelta(minutes=10)
@@ -29,8 +32,14 @@ def install_schedule() -> None:
 
 
 def tick() -> None:
+    """Only asks and sends. Whatever reads the data does so in a process of its own."""
     if is_run_due(timezone.now()):
         run_command("run_week")
+    elif is_upkeep_due() and not find_live_run():
+        run_command("catch_up")
+    deliver_alerts()
+    if released := read_released_runs().first():
+        send_monday_mail(released)
 
 
 def is_run_due(now: datetime) -> bool:
@@ -39,16 +48,20 @@ def is_run_due(now: datetime) -> bool:
     week = find_monday(local.date())
     if local < datetime.combine(week, time()) + timedelta(hours=settings.run_hour):
         return False
-    newest = Import.objects.order_by("imported_at").last()
-    if newest is None or find_live_run() or is_being_set_up():
+    imports = dict(Import.objects.filter(undone_at=None).values_list("id", "imported_at"))
+    if not imports or find_live_run() or is_being_set_up():
         return False
     run = Run.objects.filter(week=week).first()
     if run is None:
         return True
     if run.status == Run.Status.RELEASED:
         return False
-    if newest.imported_at > run.started_at:
-        return True
+    if run.import_ids is None:
+        has_changed = max(imports.values()) > run.started_at
+    else:
+        has_changed = set(imports) != set(run.import_ids)
+    if has_changed or run.status in (Run.Status.HELD, Run.Status.DISCARDED):
+        return has_changed
     waited = now - (run.finished_at or now) >= RETRY_AFTER * run.attempts
     return run.attempts < MOST_ATTEMPTS and (run.status == Run.Status.RUNNING or waited)
 

@@ -104,7 +104,7 @@ def make_list(run: Run, as_of: date, override: str, by: User | None, progress: P
         data = gate.check_data(panel, run.week, rows)
         gate.record_data(run.week, data)
         draft, shadow = draft_week(panel, store, rows, data.outages, report)
-        checked = gate.check_draft(panel, draft)
+        checked = gate.check_draft(panel, draft, data)
         gate.record_draft(run.week, checked)
         causes = [one.message for one in (*data.findings, *checked.findings) if one.holds]
         if causes and not override:
@@ -127,7 +127,7 @@ def rehearse(as_of: date, override: str, progress: Progress) -> WeekResult:
         rows = read_population(panel, week)
         data = gate.check_data(panel, week, rows)
         draft, _ = draft_week(panel, store, rows, data.outages, progress)
-        findings = [*data.findings, *gate.check_draft(panel, draft).findings]
+        findings = [*data.findings, *gate.check_draft(panel, draft, data).findings]
     alerts = [vars(finding) for finding in sorted(findings, key=lambda one: not one.holds)]
     is_held = any(finding.holds for finding in findings) and not override
     listed, held_out = (0 if is_held else len(draft.select_arm(arm)) for arm in ARMS)

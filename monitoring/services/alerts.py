@@ -6,6 +6,7 @@ from datetime import date
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.core.calendar import WEEK
 from accounts.models.team import User
 from accounts.services.audit import record_event
 from monitoring.core.result import Finding
@@ -15,10 +16,11 @@ from monitoring.selectors.alerts import read_open_alerts
 
 @transaction.atomic
 def raise_alert(finding: Finding, week: date) -> Alert:
-    """Open an alert, or reword the open one. One that a lead resolved stays so for its week."""
+    """Open an alert, or reword the open one. A warning that a lead resolved stays resolved."""
     key = {"kind": finding.kind, "slice": finding.slice}
-    closed = Alert.objects.filter(**key, last_week__gte=week).exclude(resolved_by=None)
+    closed = Alert.objects.filter(**key, last_week__gte=week - WEEK).exclude(resolved_by=None)
     if not finding.holds and (alert := closed.first()):
+        closed.filter(last_week__lt=week).update(last_week=week)
         return alert
     latest = {**vars(finding), "last_week": week}
     alert, is_new = Alert.objects.get_or_create(

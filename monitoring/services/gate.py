@@ -11,6 +11,7 @@ from accounts.core.errors import Refused
 from monitoring.core.composition import check_composition, check_overlap, check_scores
 from monitoring.core.drift import check_features
 from monitoring.core.feeds.check import FeedReport, check_feeds
+from monitoring.core.feeds.rewritten import check_rewritten
 from monitoring.core.kinds import DRAFT_ALERTS, FEED_ALERTS
 from monitoring.core.result import Finding, Result, Status
 from monitoring.core.stability import Comparison
@@ -37,6 +38,7 @@ DRAFT_MONITORS = (
     "score_distribution",
     "composition",
     "overlap",
+    "rewritten_columns",
 )
 
 
@@ -61,7 +63,7 @@ def load_checked(model: ModelVersion, week: date) -> Artifact:
         raise
 
 
-def check_draft(panel: Panel, draft: Draft) -> DraftReport:
+def check_draft(panel: Panel, draft: Draft, data: FeedReport) -> DraftReport:
     """Compare a draft with earlier lists. Features left missing for a known gap are passed over."""
     scored, week = draft.scored, draft.scored.week
     baseline, slices = read_baseline(week), read_slices(scored.rows, scored.features)
@@ -76,7 +78,10 @@ def check_draft(panel: Panel, draft: Draft) -> DraftReport:
     last = next((frame for run, frame in baseline.snapshots if run.week == week - WEEK), None)
     last = None if last is None else rank_accounts(last[SCORE_COLUMNS], draft.policy)
     flagged = draft.accounts["account_id"][draft.accounts["arm"] != ""]
+    left_out = scored.artifact.left_out
+    trusted = {name.rpartition(".")[2] for name in panel.settings.fixed_columns}
     checks = [
+        check_rewritten(week, sorted({*data.rewritten, *left_out}), trusted),
         check_features(week, Comparison([*earlier, now], slices), features)
         if earlier
         else ([], []),

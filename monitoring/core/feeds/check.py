@@ -11,6 +11,7 @@ from monitoring.core.feeds import wording
 from monitoring.core.feeds.counts import Counter, Series, TableCounts
 from monitoring.core.feeds.feed import Feed, Gap
 from monitoring.core.feeds.readings import read_feed
+from monitoring.core.feeds.rewritten import find_rewritten
 from monitoring.core.feeds.rhythm import BROKEN, Rhythm, Shortfall, find_shortfall, learn_rhythm
 from monitoring.core.feeds.snapshots import check_snapshots
 from monitoring.core.result import Finding, Result, Status
@@ -29,6 +30,7 @@ class FeedReport:
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    rewritten: list[str] = field(default_factory=list)
 
     @property
     def outages(self) -> list[Outage]:
@@ -48,6 +50,8 @@ def check_feeds(
     report = FeedReport()
     customers = next(table for table in panel.own_tables if table in panel.tables)
     counter = Counter(panel.engine, customers, accounts, week)
+    if panel.kind == "subscription":
+        report.rewritten = find_rewritten(panel.engine, customers)
     for table in (customers, "usage", "tickets", "payments"):
         if table in panel.tables:
             own = [gap for gap in known if gap.feed.table == table and gap.starts < week]
