@@ -70,6 +70,13 @@ def release_first(job: Job, progress: Progress) -> str:
     return ""
 
 
+def remake(job: Job, progress: Progress) -> str:
+    from churnsite.weekly import remake_week
+
+    week = date.fromisoformat(job.arguments["week"])
+    return remake_week(week, job.arguments["reason"], job.user, progress)
+
+
 def _find_upload(job: Job) -> Upload:
     if not (upload := Upload.objects.filter(id=job.arguments["upload"]).first()):
         raise Refused("That upload has been imported or discarded.")
@@ -96,4 +103,5 @@ WORK = {
     "erase": erase,
     "train_first": train_first,
     "release_first": release_first,
+    "remake": remake,
 }

@@ -6,9 +6,6 @@ The schedule imports this every minute, so whatever reads data is imported where
 from datetime import date, timedelta
 from pathlib import Path
 
-from accounts.models.sources import DataSource
-from accounts.selectors.sources import is_due
-from accounts.services.sources import refresh_sources
 from django.conf import settings as deployment
 from django.utils import timezone
 
@@ -16,7 +13,10 @@ from accounts.core.calendar import find_monday
 from accounts.core.errors import Refused
 from accounts.core.progress import Progress, ignore_progress
 from accounts.models.imports import Import
+from accounts.models.sources import DataSource
 from accounts.selectors.settings import read_settings, read_today
+from accounts.selectors.sources import is_due
+from accounts.services.sources import refresh_sources
 from monitoring.core.result import Finding
 from monitoring.services.alerts import sync_alerts
 from monitoring.services.delivery import deliver_alerts

@@ -15,6 +15,7 @@ from accounts.core.store import Store
 from accounts.models.team import User
 from accounts.selectors.settings import read_settings, read_today
 from accounts.selectors.store import read_store
+from churnsite.upkeep import pull_sources
 from monitoring.core.result import Finding
 from monitoring.selectors.alerts import describe_open_alerts
 from monitoring.services import gate
@@ -71,6 +72,7 @@ def run_week(
         return summarise_run(released, repeated=True)
     if dry_run:
         return rehearse(as_of, release_anyway, progress)
+    pull_sources(progress=narrow_progress(progress, 0, 0.01))
     require_data()
     try:
         with claim_run(week) as run:
@@ -87,6 +89,14 @@ def run_week(
     if run.status == Run.Status.RELEASED:
         send_monday_mail(run)
     return summarise_run(run)
+
+
+def remake_week(week: date, reason: str, by: User, progress: Progress) -> str:
+    """A lead's request from a page. Returns a sentence if that released the list."""
+    today = read_today(read_settings())
+    as_of = today if find_monday(today) == week else week
+    result = run_week(as_of, release_anyway=reason, by=by, progress=progress)
+    return f"Released, with {result.listed:,} accounts to call." if result.listed else ""
 
 
 def make_list(run: Run, as_of: date, override: str, by: User | None, progress: Progress) -> None:

@@ -1,6 +1,5 @@
 """A lead's say over the newest list: make it again, release it although held, or discard it."""
 
-from accounts.views.jobs import start_job
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -10,6 +9,7 @@ from django.views.decorators.http import require_POST
 from accounts.core.errors import Refused
 from accounts.models.team import Role
 from accounts.views.access import Request, allow
+from accounts.views.jobs import start_job
 from monitoring.core.result import check_reason
 from scoring.models.runs import Run
 from scoring.services.discarding import discard_list

@@ -53,7 +53,7 @@ def check_data(panel: Panel, week: date, rows: pd.DataFrame) -> FeedReport:
 
 
 def load_checked(model: ModelVersion, week: date) -> Artifact:
-    """The model's artifact. One that fails its contract test is refused, and nobody can overrule."""
+    """The model's artifact. One that fails its contract test is refused, whoever asks."""
     try:
         return load_artifact(model)
     except Refused as refusal:

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -20,7 +21,7 @@ def record_gaps(gaps: Iterable[Gap]) -> None:
             known = Incident.objects.filter(pk=gap.id)
             known.update(**state, starts=gap.starts, repaired_at=repaired_at)
         else:  # A run and the `monitors` command may find the same gap at the same time.
-            key = {**vars(gap.feed), "starts": gap.starts, "repaired_at": None}
+            key: dict[str, Any] = {**vars(gap.feed), "starts": gap.starts, "repaired_at": None}
             Incident.objects.update_or_create(**key, defaults=state)
 
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -25,7 +27,7 @@ def show_health(request: Request) -> HttpResponse:
     newest = Run.objects.last()
     run = Run.objects.filter(week=asked).first() if asked else newest
     alerts = read_open_alerts().filter(kind__in=GATE_ALERTS) if run == newest else []
-    context = {
+    context: dict[str, Any] = {
         "run": run,
         "is_newest": run == newest,
         "weeks": weeks,

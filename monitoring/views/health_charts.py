@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from textwrap import shorten
+from typing import Any
 
 from monitoring.core.result import Status
 from monitoring.models.readings import Reading
@@ -9,7 +10,10 @@ from monitoring.selectors.health import SEVERITY, FeedRow
 from monitoring.templatetags.charts import Chart
 
 MOST_BARS = 8
-ACROSS = {"xaxis": {"showgrid": True, "rangemode": "tozero"}, "yaxis": {"showgrid": False}}
+ACROSS: dict[str, Any] = {
+    "xaxis": {"showgrid": True, "rangemode": "tozero"},
+    "yaxis": {"showgrid": False},
+}
 
 
 def _spell_age(week: date) -> str:
@@ -29,7 +33,8 @@ def draw_feed(row: FeedRow | None, week: date) -> Chart | None:
     elif abs(found / usual - 1) < 0.1 and row.status not in SEVERITY:
         finding = "about as many rows last week as usual"
     else:
-        finding = f"{abs(found / usual - 1):.0%} {'more' if found > usual else 'fewer'} rows last week than usual"
+        way = "more" if found > usual else "fewer"
+        finding = f"{abs(found / usual - 1):.0%} {way} rows last week than usual"
     hover = {"hovertemplate": "%{y:,.0f}"}
     traces = [{"type": "bar", "name": "Arrived", "x": days, "y": rows, **hover}]
     if usual:
@@ -69,7 +74,7 @@ def draw_feed(row: FeedRow | None, week: date) -> Chart | None:
     )
 
 
-def _label_bars(labels: list[str]) -> dict[str, object]:
+def _label_bars(labels: list[str]) -> dict[str, Any]:
     """Bars are placed by number, so that two labels that shorten alike stay two bars."""
     ticks = {
         "tickvals": list(range(len(labels))),
@@ -98,7 +103,8 @@ def draw_drift(readings: list[Reading], week: date) -> Chart | None:
     count = len({one.detail["label"] for one in known})
     title = f"None of {count} features has shifted past its limit"
     if out:
-        title = f"{len(out)} of {count} features {'has' if len(out) == 1 else 'have'} shifted from recent weeks"
+        verb = "has" if len(out) == 1 else "have"
+        title = f"{len(out)} of {count} features {verb} shifted from recent weeks"
     labels = [": ".join(filter(None, (one.detail["value"], one.detail["label"]))) for one in shown]
     common = {
         "y": list(range(len(shown))),
@@ -167,7 +173,7 @@ def draw_composition(readings: list[Reading], week: date) -> Chart | None:
                 **common,
             }
         )
-    layout = {
+    layout: dict[str, Any] = {
         "xaxis": {**ACROSS["xaxis"], "tickformat": ".0%"},
         "yaxis": _label_bars(labels),
         "bargap": 0.4,

@@ -35,27 +35,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Run',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('week', models.DateField(unique=True)),
-                ('status', models.CharField(choices=[('running', 'Running'), ('failed', 'Failed'), ('held', 'Held'), ('released', 'Released')], default='running', max_length=16)),
-                ('attempts', models.PositiveIntegerField(default=0)),
-                ('host', models.CharField(blank=True, max_length=255)),
-                ('pid', models.PositiveIntegerField(null=True)),
-                ('step', models.CharField(blank=True, max_length=255)),
-                ('error', models.TextField(blank=True)),
-                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('heartbeat_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('finished_at', models.DateTimeField(null=True)),
-                ('policy', models.JSONField(default=dict)),
-                ('notes', models.JSONField(default=list, help_text='Sentences that any caller may read')),
-            ],
-            options={
-                'ordering': ['week'],
-            },
-        ),
-        migrations.CreateModel(
             name='Context',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -92,6 +71,30 @@ class Migration(migrations.Migration):
                 ('account', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='must_call', to='accounts.account')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Run',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('week', models.DateField(unique=True)),
+                ('status', models.CharField(choices=[('running', 'Running'), ('failed', 'Failed'), ('held', 'Held'), ('released', 'Released'), ('discarded', 'Discarded')], default='running', max_length=16)),
+                ('attempts', models.PositiveIntegerField(default=0)),
+                ('host', models.CharField(blank=True, max_length=255)),
+                ('pid', models.PositiveIntegerField(null=True)),
+                ('step', models.CharField(blank=True, max_length=255)),
+                ('error', models.TextField(blank=True)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('heartbeat_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('policy', models.JSONField(default=dict)),
+                ('notes', models.JSONField(default=list, help_text='Sentences that any caller may read')),
+                ('import_ids', models.JSONField(help_text='What the last attempt read', null=True)),
+                ('override', models.TextField(blank=True, help_text='Why it was released despite the gate')),
+                ('override_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['week'],
+            },
         ),
         migrations.CreateModel(
             name='Prediction',

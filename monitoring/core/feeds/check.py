@@ -48,7 +48,7 @@ def check_feeds(
     if not isinstance(panel, EventPanel):
         return FeedReport(*check_snapshots(panel, week))
     report = FeedReport()
-    customers = next(table for table in panel.own_tables if table in panel.tables)
+    customers = panel.store.deciding_table
     counter = Counter(panel.engine, customers, accounts, week)
     if panel.kind == "subscription":
         report.rewritten = find_rewritten(panel.engine, customers)

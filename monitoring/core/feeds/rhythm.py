@@ -72,7 +72,7 @@ class Shortfall:
 def learn_rhythm(series: Series, whole: Series, before: int, lost: np.ndarray) -> Rhythm | None:
     """From the weeks before the place `before`, less `lost` days. None if those are too few."""
     places, holidays = np.arange(len(lost)), mark_holidays(series.since, len(lost))
-    first = max(before - 7 * REFERENCE_WEEKS, np.argmax(series.active > 0))
+    first = max(before - 7 * REFERENCE_WEEKS, int(np.argmax(series.active > 0)))
     reference = (places >= first) & (places < before) & ~lost & ~holidays
     if reference.sum() < FEWEST_DAYS or not series.active[reference].any():
         return None
