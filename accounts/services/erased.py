@@ -3,9 +3,14 @@
 import hashlib
 import secrets
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from uuid import uuid4
+
+import pyarrow.parquet as pq
 
 from accounts.core.coverage import list_matches
+from accounts.core.errors import Refused
 from accounts.core.reading.sources import Connection
 from accounts.core.settings import Settings
 from accounts.core.store import Store
@@ -14,54 +19,48 @@ from accounts.core.storing.erase import erase_keys
 from accounts.core.storing.matching import CACHE
 from accounts.core.storing.report import Imported
 from accounts.models.erased import ErasedKey
+from accounts.services.audit import record_event
 
 
 def bar_keys(keys: Collection[str]) -> None:
+    """Bar one customer's keys."""
     salt = _read_salt() or secrets.token_hex(16)
-    rows = [ErasedKey(digest=_hash(salt, key), salt=salt) for key in keys]
+    digests = [_hash(salt, key) for key in keys]
+    earlier = ErasedKey.objects.filter(digest__in=digests).first()
+    customer = earlier.customer if earlier else uuid4()
+    rows = [ErasedKey(digest=digest, salt=salt, customer=customer) for digest in digests]
     ErasedKey.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def is_barred(key: str) -> bool:
-    return ErasedKey.objects.filter(digest=_hash(_read_salt(), key)).exists()
+def admit_again(key: str) -> None:
+    """Let later imports bring an erased customer back, under all its keys."""
+    if not (barred := ErasedKey.objects.filter(digest=_hash(_read_salt(), key)).first()):
+        raise Refused(f"No erased customer had the id {key}.")
+    ErasedKey.objects.filter(customer=barred.customer).delete()
+    record_event(None, "Let an erased customer be imported again")
 
 
-def list_keys(db: Connection, store: Store, batches: Sequence[Batch]) -> str:
-    """Fill a table with every key that the batches hold, and give its name."""
-    db.execute("CREATE OR REPLACE TEMP TABLE held_keys (key VARCHAR)")
+def pick_barred(keys: Iterable[str]) -> set[str]:
+    """Those of `keys` that belong to erased customers. With none erased, `keys` is not read."""
+    digests, salt = set(ErasedKey.objects.values_list("digest", flat=True)), _read_salt()
+    return {key for key in keys if _hash(salt, key) in digests} if digests else set()
+
+
+def list_keys(root: Path, batches: Sequence[Batch]) -> Iterator[str]:
+    """Every key that the batches hold, some more than once."""
     for batch in batches:
-        files = {"rates": {}, "aliases": {ROWS: "alias, account_id", REJECTS: "account_id"}}.get(
-            batch.table, {KEYS: "account_id", REJECTS: "account_id"}
-        )
-        if batch.table == "accounts":
-            files[ROWS] = "parent_id"
-        for file, columns in files.items():
-            if (batch.locate(store.root) / file).exists():
-                db.execute(
-                    f"INSERT INTO held_keys SELECT DISTINCT unnest([{columns}]) "
-                    "FROM read_parquet(?, hive_partitioning = false)",
-                    [batch.spell_path(store.root, file)],
-                )
-    return "held_keys"
-
-
-def find_barred(db: Connection, store: Store, batches: Sequence[Batch]) -> set[str]:
-    """The keys in these batches that belong to erased customers."""
-    if not (digests := list(ErasedKey.objects.values_list("digest", flat=True))):
-        return set()
-    found = db.execute(
-        f"SELECT DISTINCT key FROM {list_keys(db, store, batches)} "
-        "WHERE sha256(? || key) IN (SELECT unnest(?))",
-        [_read_salt(), digests],
-    )
-    return {key for (key,) in found.fetchall()}
+        named = {"accounts": ["parent_id"], "aliases": ["alias", "account_id"]}.get(batch.table, [])
+        for file, columns in {KEYS: ["account_id"], REJECTS: ["account_id"], ROWS: named}.items():
+            if columns and (path := batch.locate(root) / file).exists():
+                for column in pq.ParquetFile(path).read(columns).columns:
+                    yield from column.drop_null().unique().to_pylist()
 
 
 def drop_erased(
     db: Connection, store: Store, settings: Settings, done: list[Imported]
 ) -> tuple[Store, list[Imported]]:
     """Erase from new imports, the last in `store`, the rows of erased customers under any key."""
-    if not (keys := find_barred(db, store, [one.batch for one in done])):
+    if not (keys := pick_barred(list_keys(store.root, [one.batch for one in done]))):
         return store, done
     keys |= {key for key, account_id, _ in list_matches(store, settings) if account_id in keys}
     shutil.rmtree(store.root / CACHE, ignore_errors=True)

@@ -11,7 +11,6 @@ from django.core.cache import cache
 from accounts.core.coverage import list_matches
 from accounts.core.errors import Refused
 from accounts.core.progress import Progress, ignore_progress
-from accounts.core.reading.sources import Connection
 from accounts.core.settings import Settings
 from accounts.core.store import Store, open_tables
 from accounts.core.storing.erase import erase_keys
@@ -22,7 +21,7 @@ from accounts.models.team import User
 from accounts.models.uploads import Upload, locate_uploads
 from accounts.selectors.store import read_store
 from accounts.services.audit import record_event
-from accounts.services.erased import bar_keys, find_barred, is_barred, list_keys
+from accounts.services.erased import bar_keys, list_keys, pick_barred
 from accounts.services.imports import lock_store
 from churnsite.erasure.database import erase_rows, free_pages
 from churnsite.erasure.files import erase_derived, remove_leftovers
@@ -39,14 +38,16 @@ def erase_customer(
         _refuse_during(find_live_run())
         progress("Finding the customer's keys", 0)
         ever = read_store(list(Import.objects.values_list("id", flat=True)))
-        keys = _find_keys(db, key, store, ever, settings)
+        held = {*list_keys(ever.root, ever.batches), *Account.objects.values_list("id", flat=True)}
+        if key not in held and not pick_barred([key]):
+            raise Refused(f"No customer has the id {key}. Ids keep their case and leading zeros.")
+        keys = _find_keys(key, store, ever, settings)
         bar_keys(keys)
-        keys |= find_barred(db, ever, ever.batches)
+        keys |= pick_barred(held)
         for number, batch in enumerate(ever.batches):
             progress("Erasing from imports", 0.1 + 0.5 * number / len(ever.batches))
             erased = erase_keys(db, ever.root, batch, keys)
-            listed = erased.model_dump(mode="json", exclude={"id"}, exclude_defaults=True)
-            Import.objects.filter(id=batch.id).update(batch=listed)
+            Import.objects.filter(id=batch.id).update(batch=erased.to_json())
         progress("Erasing from scores and other files", 0.6)
         Upload.objects.all().delete()
         for folder in (locate_uploads(), store.root / CACHE):
@@ -67,13 +68,10 @@ def _refuse_during(run: Run | None) -> None:
         raise Refused(f"The week of {run.week} is being run. Erase again when it has finished.")
 
 
-def _find_keys(db: Connection, key: str, store: Store, ever: Store, settings: Settings) -> set[str]:
+def _find_keys(key: str, store: Store, ever: Store, settings: Settings) -> set[str]:
     """The customer's id, the keys that match it or did in undone imports, and its subscriptions."""
     now = {one: account_id for one, account_id, _ in list_matches(store, settings)}
     account_id = now.get(key, key)
-    held = f"SELECT 1 FROM {list_keys(db, ever, ever.batches)} WHERE key = ?"
-    if not (db.execute(held, [key]).fetchall() or is_barred(key) or Account.objects.filter(id=key)):
-        raise Refused(f"No customer has the id {key}. Ids keep their case and leading zeros.")
     with open_tables(store, settings, convert_money=False) as engine:
         deciding = store.deciding_table or "orders"
         customers = engine.connection.sql(
