@@ -39,6 +39,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('digest', models.CharField(help_text='SHA-256 of salt and key', max_length=64, primary_key=True, serialize=False)),
                 ('salt', models.CharField(help_text='The same in every row of one install', max_length=32)),
+                ('customer', models.UUIDField(help_text='Random, and shared by the keys of one customer')),
             ],
         ),
         migrations.CreateModel(
