@@ -58,6 +58,12 @@ document.addEventListener("htmx:afterSettle", ({ target: row }) => {
   for (const key of waiting.splice(0)) press(key);
 });
 
+// The call is saved by then, but a note that is still being typed is not.
+addEventListener("beforeunload", (event) => {
+  const notes = [...document.querySelectorAll(".call-panel textarea")];
+  if (notes.some((note) => note.value !== note.defaultValue)) event.preventDefault();
+});
+
 // An export takes the search as it is now, which may have been typed since the page was loaded.
 document.addEventListener("click", ({ target }) => {
   if (!target.dataset.format) return;
