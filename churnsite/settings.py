@@ -86,6 +86,8 @@ ACCOUNT_SESSION_REMEMBER = True
 # A whole team signs in from one office address on Monday morning. Failures keep their tight limit.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip"}
 ALLAUTH_TRUSTED_PROXY_COUNT = env.int("CALLSHEET_PROXIES", 0)
+if ALLAUTH_TRUSTED_PROXY_COUNT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 # Failed sign-ins are counted here, so every web process must see the same cache.
 CACHES = {
     "default": {

@@ -9,6 +9,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
+from django.shortcuts import render
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -58,8 +59,11 @@ def allow(role: Role) -> Callable[[View], View]:
                 with timezone.override(request.business.timezone):
                     response = view(request, *args, **kwargs)
             except Refused as refusal:
-                if request.htmx or request.method != "POST":
-                    return HttpResponse(str(refusal), content_type="text/plain", status=409)
+                if request.htmx:
+                    text = "text/plain; charset=utf-8"
+                    return HttpResponse(str(refusal), content_type=text, status=409)
+                if request.method != "POST":
+                    return render(request, "refused.html", {"refusal": refusal}, status=409)
                 messages.error(request, str(refusal))
                 return go_back(request)
             add_never_cache_headers(response)

@@ -44,7 +44,9 @@ class SettingsForm(forms.Form):
                 label=name.replace("_", " ").capitalize(),
                 help_text=spec.description or "",
                 initial=", ".join(value) if isinstance(value, tuple) else str(value),
-                widget=forms.Select(choices=[(o, o.replace("_", " ") or "not set") for o in options])
+                widget=forms.Select(
+                    choices=[(o, o.replace("_", " ") or "not set") for o in options]
+                )
                 if options
                 else None,
                 required=False,

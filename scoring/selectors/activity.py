@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from accounts.models.account import Account
 from scoring.core.activity.reading import read_digest, spread_weeks
-from scoring.models.runs import Run
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.treatments import read_calls
 
@@ -36,9 +35,9 @@ def read_usage(account_ids: Sequence[str], until: date, weeks: int) -> dict[str,
 
 def read_risks(account: Account) -> list[tuple[date, float]]:
     """Its stored risk in each of the latest released weeks, oldest first."""
-    scores = account.predictions.filter(run__status=Run.Status.RELEASED, risk__isnull=False)
-    rows = scores.order_by("-run__week").values_list("run__week", "risk")[:WEEKS_SHOWN]
-    return [(week, risk or 0) for week, risk in rows][::-1]
+    weeks = dict(read_released_runs().values_list("id", "week")[:WEEKS_SHOWN])
+    scores = account.predictions.filter(run__in=weeks).values_list("run", "risk")
+    return sorted((weeks[run], risk) for run, risk in scores if risk is not None)
 
 
 def read_timeline(account: Account, activity: dict[str, Any]) -> list[dict[str, Any]]:

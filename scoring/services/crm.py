@@ -1,5 +1,6 @@
 """Calls that were logged in a CRM, kept in step with the imported `calls` table."""
 
+from datetime import timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,7 @@ from filelock import FileLock
 
 from accounts.core.store import open_tables
 from accounts.models.account import Account
-from accounts.selectors.settings import read_settings
+from accounts.selectors.settings import read_settings, read_today
 from accounts.selectors.store import read_store
 from accounts.selectors.team import fold_name, index_names, read_team
 from scoring.core.activity.digest import SQL
@@ -48,7 +49,9 @@ def _read_calls(known: set[str]) -> tuple[set[str], list[Treatment]]:
     """The keys of all calls that match an account, and treatments for those that are new."""
     settings = read_settings()
     with open_tables(read_store(), settings, convert_money=False) as engine:
-        rows = engine.fetch(SQL / "crm_calls.sql").sort_values("account_id")
+        rows = engine.fetch(
+            SQL / "crm_calls.sql", until=read_today(settings) + timedelta(1)
+        ).sort_values("account_id")
     rows = rows[rows["account_id"].isin(set(Account.objects.values_list("id", flat=True)))]
     zone, people, judge = (
         ZoneInfo(settings.timezone),

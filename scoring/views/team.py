@@ -123,5 +123,7 @@ def show_holdout(request: Request) -> HttpResponse:
     )
     record_event(request.user, "Listed the holdout")
     recent = read_breaches().filter(called_on__gte=timezone.localdate() - WEEK * 13)
-    breaches = recent.select_related("account", "caller", "entry").order_by("-called_at")[:PAGE_SIZE]
+    breaches = recent.select_related("account", "caller", "entry").order_by("-called_at")[
+        :PAGE_SIZE
+    ]
     return render(request, "scoring/team/holdout.html", {"page": page, "breaches": breaches})

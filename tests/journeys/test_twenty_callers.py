@@ -52,13 +52,14 @@ def test_nothing_is_lost_or_doubled_during_a_weekly_run(shell, tmp_path):
     shell("import_data", tmp_path / "data")
     shell("shell", "-c", HIRE)
     shell("run_week", "--as-of", monday - WEEK)
+    shell("configure", "horizon_days=28")  # So that the next run trains too, and lasts longer.
     desks = json.loads(shell("shell", "-v0", "-c", SIGN_IN).stdout)
 
     def work(desk):
         """Every outcome is sent twice at once, as a double click would."""
         (session, entries), statuses = desk, []
         with ThreadPoolExecutor(2) as finger:
-            while not finished.wait(0.5):
+            while not finished.wait(1):
                 call = (address, session, entries[len(statuses) // 2 % len(entries)], uuid4().hex)
                 statuses += [
                     sent.result() for sent in [finger.submit(post_outcome, *call) for _ in "12"]
@@ -73,7 +74,8 @@ def test_nothing_is_lost_or_doubled_during_a_weekly_run(shell, tmp_path):
         with run_server(shell, "serve") as address, ThreadPoolExecutor(20) as people:
             working = [people.submit(work, desk) for desk in desks]
             try:
-                with shell.start("run_week"):  # This or the server's own schedule makes the list.
+                # This or the server's own schedule makes the list.
+                with shell.start("run_week"):
                     deadline = time.monotonic() + 300
                     while count("scoring_run WHERE status = 'released'") < 2:
                         assert time.monotonic() < deadline

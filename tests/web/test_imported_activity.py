@@ -24,6 +24,7 @@ def test_crm_calls_become_treatments_once_and_go_with_their_import(run, team, ca
         ("a2", "2026-03-04 10:00", "CALLER", "Left voicemail", False),
         ("a5", "2026-03-03 10:00", "Sales", "Talked pricing", False),
         ("a10", "2026-03-03 10:00", "Support", "Connected", True),
+        ("a5", "2026-03-20 10:00", "Sales", "Planned", False),
         ("nobody", "2026-03-03 10:00", "Sales", "Connected", False),
     )
     (done,) = import_frames({"calls": calls})

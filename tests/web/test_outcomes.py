@@ -1,6 +1,8 @@
 from datetime import date
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from accounts.models.audit import AuditEvent
@@ -131,3 +133,19 @@ def test_search_filters_and_nonsense(run, caller):
     assert list_shown(caller, q="a003 firm") == ["a3"]
     assert list_shown(caller, status=2) == ["a2"]
     assert len(list_shown(caller, week="x", tab="x", status="x", sort="x", page="x", q="\0")) == 8
+
+
+def test_more_rows_take_no_more_queries(team, caller, manager):
+    def count_queries():
+        with CaptureQueriesContext(connection) as queries:
+            for name in ("calls", "team", "accounts", "export_calls"):
+                manager.get(reverse(name))
+        return len(queries)
+
+    release_list(weeks_ago=1, accounts=2, flagged=2)
+    log(caller, "a1")
+    few = count_queries()
+    release_list(accounts=24, flagged=24, prefix="b")
+    for account in ("b1", "b2", "b3"):
+        log(caller, account)
+    assert count_queries() == few

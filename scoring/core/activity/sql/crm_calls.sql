@@ -7,3 +7,5 @@ SELECT
         CAST(row_number() OVER (PARTITION BY account_id, called_at, caller, result, inbound) AS VARCHAR)
     ])) AS key
 FROM calls
+-- CRMs export planned calls beside those that were made.
+WHERE called_at < $until
