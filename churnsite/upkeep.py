@@ -57,7 +57,7 @@ def pull_sources(only_due: bool = False, progress: Progress = ignore_progress) -
 def update_monitors(as_of: date | None = None) -> date:
     """Check again the data behind the latest list, and the lists before it. Returns its week."""
     from accounts.selectors.store import read_store
-    from monitoring.services import gate
+    from monitoring.services import evaluation, gate
     from scoring.selectors.panel import read_panel
     from scoring.services.crm import sync_calls
 
@@ -67,6 +67,7 @@ def update_monitors(as_of: date | None = None) -> date:
         made = Run.objects.filter(week__lte=panel.as_of).exclude(status=Run.Status.FAILED).last()
         week = made.week if made else panel.find_latest_week()
         gate.record_data(week, gate.check_data(panel, week, panel.read_rows_to_score(week)))
+        evaluation.evaluate(panel, store)
     deliver_alerts()
     return week
 

@@ -18,7 +18,7 @@ from accounts.selectors.store import read_store
 from churnsite.upkeep import pull_sources
 from monitoring.core.result import Finding
 from monitoring.selectors.alerts import describe_open_alerts
-from monitoring.services import gate
+from monitoring.services import evaluation, gate
 from monitoring.services.alerts import raise_alert, resolve_alerts
 from monitoring.services.delivery import deliver_alerts
 from scoring.core.outages import Outage
@@ -58,12 +58,14 @@ def run_week(
     dry_run: bool = False,
     release_anyway: str = "",
     by: User | None = None,
+    evaluate: bool = True,
     progress: Progress = ignore_progress,
 ) -> WeekResult:
     """Make the list for the last Monday on or before `as_of`, unless it is already released.
 
     Broken data holds it, unless `release_anyway` gives a reason. A dry run stores no run, no
-    reading and no alert, and opens no episode.
+    reading and no alert, and opens no episode. Without `evaluate`, earlier lists are measured by
+    the next run that has it.
     """
     today = read_today(read_settings())
     as_of = as_of or today
@@ -77,7 +79,7 @@ def run_week(
     try:
         with claim_run(week) as run:
             try:
-                make_list(run, as_of, release_anyway, by, progress)
+                make_list(run, as_of, release_anyway, by, evaluate, progress)
             except Exception as error:
                 if week == find_monday(today):
                     report_failure(week, error)
@@ -99,7 +101,7 @@ def remake_week(week: date, reason: str, by: User, progress: Progress) -> str:
     return f"Released, with {result.listed:,} accounts to call." if result.listed else ""
 
 
-def make_list(run: Run, as_of: date, override: str, by: User | None, progress: Progress) -> None:
+def make_list(run: Run, as_of: date, override: str, by: User | None, evaluate: bool, progress: Progress) -> None:
     def report(step: str, done: float) -> None:
         note_step(run, step)
         progress(step, done)
@@ -127,6 +129,9 @@ def make_list(run: Run, as_of: date, override: str, by: User | None, progress: P
             store_shadow(run, shadow)
             lists.release(run, draft)
         resolve_alerts("run_failed")
+        if evaluate:
+            progress("Measuring earlier lists", 0.96)
+            evaluation.evaluate(panel, store)
 
 
 def rehearse(as_of: date, override: str, progress: Progress) -> WeekResult:

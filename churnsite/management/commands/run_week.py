@@ -51,16 +51,20 @@ class Command(CallsheetCommand):
             self.stdout.write("\n".join([describe_result(result), *result.notes, *alerts]))
         self.stdout.flush()
         if not dry_run:
-            self.follow_up()
+            self.follow_up(as_of)
         if result.status == "held":
             sys.exit(HELD)
 
-    def follow_up(self) -> None:
+    def follow_up(self, as_of: date | None) -> None:
         """Work that the list does not need. It is out already, so a refusal here is only told."""
+        from monitoring.services.retraining import retrain_if_due
         from scoring.services.catch_up import catch_up
 
         try:
             catch_up()
+            with self.show_progress() as progress:
+                if model := retrain_if_due(as_of, progress):
+                    self.tell(f"Retrained: {model} is now a {model.status}.")
         except Refused as refusal:
             self.tell(str(refusal))
 
