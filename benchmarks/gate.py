@@ -92,8 +92,10 @@ def try_company(size: int, seed: int, features: bool) -> Iterator[dict[str, obje
             yield {
                 "size": size,
                 "fault": fault.name,
-                "big_enough": lost.groupby(["account_id", lost[moment].dt.date]).ngroups >= BIG_ENOUGH,
-                "named": [(one.kind, one.slice) for one in holds] == [(f"{table}_missing", fault.slice)],
+                "big_enough": lost.groupby(["account_id", lost[moment].dt.date]).ngroups
+                >= BIG_ENOUGH,
+                "named": [(one.kind, one.slice) for one in holds]
+                == [(f"{table}_missing", fault.slice)],
             }
 
 
@@ -105,12 +107,22 @@ def measure_simulated(seeds: int, sizes: list[int], features: bool) -> None:
     found = pd.DataFrame(trials)
     healthy, broken = found[found["fault"] == "none"], found[found["fault"] != "none"]
     for key in ("size", "holiday"):
-        print(healthy.groupby(key).agg(weeks=("held", "size"), held=("held", "sum"), warned=("warned", "sum")))
-    print(broken.groupby(["big_enough", "fault", "size"]).agg(runs=("named", "size"), held_and_named=("named", "sum")))
+        print(
+            healthy.groupby(key).agg(
+                weeks=("held", "size"), held=("held", "sum"), warned=("warned", "sum")
+            )
+        )
+    print(
+        broken.groupby(["big_enough", "fault", "size"]).agg(
+            runs=("named", "size"), held_and_named=("named", "sum")
+        )
+    )
 
 
 def measure_public(folder: Path) -> None:
-    retail = pd.read_csv(folder / "online_retail" / "online_retail.csv.gz", dtype={"CustomerID": str})
+    retail = pd.read_csv(
+        folder / "online_retail" / "online_retail.csv.gz", dtype={"CustomerID": str}
+    )
     orders = retail.assign(amount=retail["Quantity"] * retail["UnitPrice"]).rename(
         columns={"CustomerID": "account_id", "InvoiceDate": "ordered_at"}
     )[["account_id", "ordered_at", "amount"]]

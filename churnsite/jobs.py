@@ -77,6 +77,12 @@ def remake(job: Job, progress: Progress) -> str:
     return remake_week(week, job.arguments["reason"], job.user, progress)
 
 
+def replay_monday(job: Job, progress: Progress) -> str:
+    from churnsite.demo.faults import replay_monday
+
+    return replay_monday(job.arguments["fault"], job.user, progress)
+
+
 def _find_upload(job: Job) -> Upload:
     if not (upload := Upload.objects.filter(id=job.arguments["upload"]).first()):
         raise Refused("That upload has been imported or discarded.")
@@ -104,4 +110,5 @@ WORK = {
     "train_first": train_first,
     "release_first": release_first,
     "remake": remake,
+    "replay_monday": replay_monday,
 }

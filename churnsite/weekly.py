@@ -101,7 +101,9 @@ def remake_week(week: date, reason: str, by: User, progress: Progress) -> str:
     return f"Released, with {result.listed:,} accounts to call." if result.listed else ""
 
 
-def make_list(run: Run, as_of: date, override: str, by: User | None, evaluate: bool, progress: Progress) -> None:
+def make_list(
+    run: Run, as_of: date, override: str, by: User | None, evaluate: bool, progress: Progress
+) -> None:
     def report(step: str, done: float) -> None:
         note_step(run, step)
         progress(step, done)

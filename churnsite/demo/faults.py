@@ -32,7 +32,9 @@ def replay_monday(fault_name: str, user: User, progress: Progress) -> str:
     progress("Putting the clock back to Monday morning", 0)
     _forget_week(run, user)
     tables = {table: _take_back(table, user) for table in ("usage", "tickets")}
-    regions = pd.DataFrame(Account.objects.values_list("id", "region"), columns=["account_id", "region"])
+    regions = pd.DataFrame(
+        Account.objects.values_list("id", "region"), columns=["account_id", "region"]
+    )
     import_frames(damage(tables, fault, regions), imported_at=run.week, user=user)
     return remake_week(run.week, "", user, narrow_progress(progress, 0.3, 1))
 

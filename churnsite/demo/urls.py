@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.models.team import Role
 from accounts.selectors.team import read_team
+from churnsite.demo.fault_page import try_fault
 
 
 @login_not_required
@@ -29,4 +30,8 @@ def _sign_in(request: HttpRequest, role: Role) -> HttpResponse:
     return redirect("team" if role == Role.MANAGER else "calls")
 
 
-urlpatterns = [path("", arrive), path("demo/", enter, name="demo_enter")]
+urlpatterns = [
+    path("", arrive),
+    path("demo/", enter, name="demo_enter"),
+    path("demo/faults/", try_fault),
+]

@@ -29,11 +29,11 @@ def check_features(
 
 def _read_shift(week: date, comparison: Comparison, shift: Shift) -> list[Result]:
     now, sizes = shift.missing[-1], np.maximum(comparison.sizes[-1], 1)
-    usual, worst = np.fmin.reduce(shift.missing[:-1]), np.fmax.reduce(shift.missing[:-1])
-    limit = shift.missing[-2] + MISSING_WARNS + 1.5 / np.sqrt(sizes)
-    # A blank that an earlier list was released with has been accepted, and only warns.
-    is_broken = (now - worst >= MISSING_HOLDS) & (now > limit)
-    limit = np.fmin(limit, usual + MISSING_HOLDS + 1.5 / np.sqrt(sizes))
+    usual, last = np.fmin.reduce(shift.missing[:-1]), shift.missing[-2]
+    chance = 1.5 / np.sqrt(sizes)  # Three standard errors of a share, at their largest.
+    limit = np.fmin(last + MISSING_WARNS, usual + MISSING_HOLDS) + chance
+    # A blank that the last list was released with has been accepted, and only warns.
+    is_broken = (now - last >= MISSING_HOLDS) & (now > limit)
     monitors = [
         ("psi", shift.psi, shift.limit, np.zeros_like(is_broken)),
         ("missing_rate", now, limit, is_broken),

@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from monitoring.core.result import Result
 from monitoring.models.readings import Reading
+from monitoring.selectors.verdict import hide_if_early
 
 BY_SLICE = ("freshness", "row_count", "missing_rate", "psi", "composition")
 """Monitors with a reading for each slice or feature: some two hundred a week."""
@@ -14,5 +15,9 @@ BY_SLICE = ("freshness", "row_count", "missing_rate", "psi", "composition")
 def describe_readings(week: date, until: date | None = None) -> list[dict[str, Any]]:
     """Oldest first: `week`'s readings by slice, and every week's of the other monitors."""
     chosen = Reading.objects.filter(Q(week=week) | ~Q(monitor__in=BY_SLICE))
-    rows = chosen.filter(week__lte=until or date.max).values(*(one.name for one in fields(Result)))
-    return [dict(row) for row in rows if not row["detail"].get("hidden")]
+    shown = [
+        one for one in chosen.filter(week__lte=until or date.max) if not one.detail.get("hidden")
+    ]
+    if until:
+        shown = [hide_if_early(reading, until) for reading in shown]
+    return [{one.name: getattr(reading, one.name) for one in fields(Result)} for reading in shown]

@@ -25,6 +25,12 @@ class Command(CallsheetCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--accounts", type=int, default=3000, help="the company's size")
         parser.add_argument("--weeks", type=int, default=26, help="how many past lists it has")
+        parser.add_argument(
+            "--fault",
+            default="",
+            choices=("prevalence_halves", "ranking_worsens", "columns_rewritten"),
+            help="build it with a slow fault; stopped feeds are tried from Data health",
+        )
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         """An outdated home is cleared before its database is opened."""
@@ -32,6 +38,7 @@ class Command(CallsheetCommand):
             raise CommandError("Start the demo with `callsheet demo`, which gives it its own home.")
         self.monday = find_monday(datetime.now(UTC).date())
         self.stamp = f"{make_stamp(self.monday)} {options['accounts']} {options['weeks']}"
+        self.stamp += options["fault"]
         try:
             with FileLock(settings.HOME / "demo.lock", timeout=0):
                 if not 0 <= options["weeks"] <= 260:
@@ -51,7 +58,7 @@ class Command(CallsheetCommand):
             )  # Late: a second start needs none of it.
 
             with self.show_progress() as progress:
-                build_company(self.monday, accounts, weeks, progress)
+                build_company(self.monday, accounts, weeks, progress, options["fault"])
             mark_home(settings.HOME, self.stamp)
         self.tell("The company, its customers and its team are all simulated.")
         serve("127.0.0.1", port, say=self.announce)
