@@ -12,8 +12,10 @@ COMMANDS = {
     "configure": "Show or change settings",
     "train": "Train and backtest the models",
     "run_week": "Make this week's call list",
-    "export": "Write a list, scores, assignments, labels or features",
+    "export": "Write a list, scores, assignments, labels, features or coupons",
     "monitors": "Show the readings and open alerts",
+    "uplift": "Say whether to rank by whom a call changes",
+    "drivers": "Test signals' links with churn, like for like",
     "serve": "Run the web server and the worker",
     "add_user": "Create a login",
 }

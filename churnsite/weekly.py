@@ -18,6 +18,7 @@ from accounts.selectors.store import read_store
 from churnsite.upkeep import pull_sources
 from monitoring.core.result import Finding
 from monitoring.selectors.alerts import describe_open_alerts
+from monitoring.selectors.experiments import read_mature_episodes
 from monitoring.services import evaluation, gate
 from monitoring.services.alerts import raise_alert, resolve_alerts
 from monitoring.services.delivery import deliver_alerts
@@ -29,9 +30,11 @@ from scoring.selectors.panel import read_panel
 from scoring.selectors.queue import read_released_runs
 from scoring.services import lists
 from scoring.services.crm import sync_calls
+from scoring.services.extras import store_extras
 from scoring.services.mail import send_monday_mail
 from scoring.services.runs import AlreadyReleased, claim_run, note_imports, note_step
 from scoring.services.shadow import ShadowScores, score_challenger, store_shadow
+from scoring.services.steering import steer_week
 from scoring.services.training import choose_model
 
 ARMS = ("call", "holdout")
@@ -129,6 +132,7 @@ def make_list(
                 run.override, run.override_by = override, by
             lists.store_draft(run, draft, store)
             store_shadow(run, shadow)
+            store_extras(run, draft, panel.settings, partial(read_mature_episodes, as_of))
             lists.release(run, draft)
         resolve_alerts("run_failed")
         if evaluate:
@@ -160,8 +164,9 @@ def draft_week(
     progress("Scoring every account", 0.75)
     score = partial(score_week, panel, week, rows, outages=outages)
     scored, shadow = score_challenger(score(gate.load_checked(model, week)), model, score)
+    steering = steer_week(panel, scored, partial(read_mature_episodes, panel.as_of), progress)
     progress("Drafting the list and checking it", 0.85)
-    return lists.draft(panel, store, scored, model), shadow
+    return lists.draft(panel, store, steering, model), shadow
 
 
 def require_data() -> str:

@@ -124,7 +124,7 @@ def get_list(request: HttpRequest, week: date | None = None) -> dict[str, Any]:
         vars(entry)
         | {"name": str(entry.account), "owner": entry.account.owner}
         | {"reasons": [reason["text"] for reason in entry.reasons]}
-        | {"action": suggest_action(entry.reasons, playbook)}
+        | {"action": suggest_action(entry.reasons, playbook, entry.offer)}
         for entry in read_list(run)
     ]
     about = {"model_version": run.snapshot.model.version, "currency": run.snapshot.currency}

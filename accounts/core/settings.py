@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from accounts.core.errors import Refused
 
+MOST_OFFERS = 8
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -20,11 +22,34 @@ class Settings(BaseModel):
     max_flagged_share: float = Field(
         0.1, gt=0, le=1, description="Largest share of the population flagged in one week"
     )
-    rank_by: Literal["value", "risk"] = Field(
-        "value", description="Rank by risk times annual value (where accounts have one), or by risk"
+    rank_by: Literal["value", "risk", "uplift"] = Field(
+        "value",
+        description="Rank by risk times annual value (where accounts have one), by risk, or by "
+        "the value that a call is measured to save",
     )
     save_rate: float = Field(0.2, gt=0, le=1, description="Share of leavers that a call saves")
     call_cost: float = Field(0, ge=0, description="Cost of one call")
+    explore_share: float = Field(
+        0, ge=0, le=0.25, description="Share of the list drawn at random from further down"
+    )
+    offers: str = Field(
+        "",
+        max_length=500,
+        description="Offers to try against each other, with their costs, such as "
+        "call:20, review:80, discount:150. Blank: a call for everyone",
+    )
+    budget: float = Field(
+        0, ge=0, description="Most to spend on calls and offers in one period; 0 sets no cap"
+    )
+    budget_weeks: int = Field(13, ge=1, le=104, description="Weeks in a budget period")
+    coupon_cost: float = Field(
+        0, ge=0, description="Cost of a coupon to someone who would stay; 0 makes no coupon list"
+    )
+    missed_cost: float = Field(
+        0,
+        ge=0,
+        description="Cost of a leaver who gets no coupon; 0 works it out from its lifetime value",
+    )
     retrain: Literal["on_evidence", "monthly", "never"] = Field(
         "on_evidence",
         description="When to train a challenger: once the ranking gets worse, monthly, or never",
@@ -70,6 +95,11 @@ class Settings(BaseModel):
     def fold_case(cls, value: Any) -> Any:
         return value.lower() if isinstance(value, str) else value
 
+    @field_validator("offers")
+    @classmethod
+    def check_offers(cls, value: str) -> str:
+        return ", ".join(f"{name}:{cost:.12g}" for name, cost in parse_offers(value).items())
+
     @field_validator("timezone")
     @classmethod
     def check_timezone(cls, value: str) -> str:
@@ -92,6 +122,21 @@ class Settings(BaseModel):
         except LookupError:
             raise ValueError("not an encoding such as utf-8 or cp1252") from None
         return value
+
+
+def parse_offers(text: str) -> dict[str, float]:
+    """Each offer's cost, by its name. An offer that states none is free."""
+    offers: dict[str, float] = {}
+    for part in filter(None, map(str.strip, re.split("[,;]", text))):
+        found = re.fullmatch(r"(?=.*[^\W\d])([^:=]{1,60}?)(?:\s*[:=]\s*(\d+(?:\.\d+)?))?", part)
+        if not found:
+            raise ValueError(f"“{part}” is not a name and a plain cost, as in review:79.50")
+        if found[1].casefold() in map(str.casefold, offers):
+            raise ValueError(f"{found[1]} is named twice")
+        offers[found[1]] = float(found[2] or 0)
+    if len(offers) > MOST_OFFERS:
+        raise ValueError(f"at most {MOST_OFFERS} offers can be told apart")
+    return offers
 
 
 def apply_changes(settings: Settings, changes: Mapping[str, Any]) -> Settings:

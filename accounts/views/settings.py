@@ -18,7 +18,8 @@ from accounts.views.access import Request, allow
 # A setting named nowhere here is shown under the last heading.
 SECTIONS = {
     "The list": ("capacity", "rank_by", "max_flagged_share", "save_rate", "call_cost"),
-    "Measurement": ("holdout_share", "rule", "retrain"),
+    "Measurement": ("holdout_share", "explore_share", "rule", "retrain"),
+    "Budget and offers": ("budget", "budget_weeks", "offers", "coupon_cost", "missed_cost"),
     "What counts as churn": ("horizon_days", "grace_days", "churn_date", "fixed_columns"),
     "Your business and its files": (
         "timezone",

@@ -1,5 +1,5 @@
 """One module a subject. Import models from their module."""
 
-from monitoring.models import alerts, incidents, outcomes, readings
+from monitoring.models import alerts, incidents, outcomes, readings, studies
 
-__all__ = ["alerts", "incidents", "outcomes", "readings"]
+__all__ = ["alerts", "incidents", "outcomes", "readings", "studies"]

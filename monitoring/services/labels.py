@@ -31,7 +31,7 @@ LATER_DAYS = 90
 WEEKS_AT_ONCE = 13
 LEAST_LABELLED = 0.9
 """A user's own table may label the leavers first, so a week waits until most rows have one."""
-OWN_EXCLUSIONS = ("", "in_episode", "relative_in_episode", "below_cut")
+OWN_EXCLUSIONS = ("", "in_episode", "relative_in_episode", "no_gain", "below_cut")
 """Those that follow from a ranking. The others bind the rule as they did the model."""
 
 

@@ -51,7 +51,7 @@ def build_dataset(
     panel: Panel, episodes: pd.DataFrame | None = None, outages: Sequence[Outage] = ()
 ) -> Dataset:
     """`episodes` are those released so far, as `scoring.core.calls` describes them."""
-    mature = read_mature_rows(panel)
+    mature = drop_treated(read_mature_rows(panel))
     saved, episode_weeks = SaveRate(), []
     if episodes is not None and len(episodes) and len(mature):
         window_end = mature["week"].max() + timedelta(panel.settings.horizon_days)
@@ -99,6 +99,18 @@ def read_mature_rows(panel: Panel) -> pd.DataFrame:
     # Exports often leave out old cancellations, and the weeks before the first would look loyal.
     first_loss = rows["week"][rows["label"] == 1].min()
     return rows if pd.isna(first_loss) else rows[rows["week"] >= first_loss]
+
+
+def drop_treated(rows: pd.DataFrame) -> pd.DataFrame:
+    """Risk means the risk without treatment, so an imported experiment's treated rows go.
+
+    They stay if the rest are too few for a model.
+    """
+    if "treated" not in rows:
+        return rows
+    alone = rows[rows["treated"] != 1]
+    counts = (alone["account_id"][alone["label"] == label].nunique() for label in (1, 0))
+    return alone if min(counts) >= FEWEST_LEAVERS else rows
 
 
 def plan_split(panel: Panel, rows: pd.DataFrame) -> tuple[Split | None, str]:

@@ -1,7 +1,22 @@
 """Drawing the holdout."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
+
+
+def draw_arms(
+    accounts: pd.Series, families: Mapping[str, str], held: int, random: np.random.Generator
+) -> pd.DataFrame:
+    """Each account's `arm`, and the `probability` that it had of drawing it."""
+    held_out = draw_holdout(accounts.map(lambda one: families.get(one, one)), held, random)
+    chance = held / len(accounts)
+    arms = {
+        "arm": np.where(held_out, "holdout", "call"),
+        "probability": np.where(held_out, chance, 1 - chance),
+    }
+    return pd.DataFrame(arms, accounts.index)
 
 
 def draw_holdout(families: pd.Series, held: int, random: np.random.Generator) -> np.ndarray:

@@ -14,7 +14,9 @@ PLAYS = {
 GROUP_NAMES = {"columns": "Your own columns", "value": "Account size"}
 
 
-def suggest_action(reasons: Sequence[Mapping[str, str]], playbook: Mapping[str, str]) -> str:
-    """The play for the first reason that has one."""
+def suggest_action(
+    reasons: Sequence[Mapping[str, str]], playbook: Mapping[str, str], offer: str = ""
+) -> str:
+    """The offer drawn for the account, if any, and the play for the first reason that has one."""
     plays = (playbook.get(reason["group"]) for reason in reasons)
-    return next(filter(None, plays), "")
+    return ". ".join(filter(None, [offer and f"Offer: {offer}", next(filter(None, plays), "")]))

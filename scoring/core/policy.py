@@ -10,7 +10,10 @@ from pydantic import BaseModel
 
 from accounts.core.calendar import WEEK, count_weeks
 from accounts.core.settings import Settings
-from scoring.core.holdout import draw_holdout
+from scoring.core.holdout import draw_arms
+
+EXPLORED_LISTS = 10
+"""Exploration reaches this many lists' lengths below the cut."""
 
 
 class Policy(BaseModel, frozen=True):
@@ -22,6 +25,8 @@ class Policy(BaseModel, frozen=True):
     rank_by: str
     save_rate: float
     horizon_days: int
+    call_cost: float = 0
+    explore_share: float = 0
 
     @classmethod
     def from_settings(cls, settings: Settings) -> Self:
@@ -40,6 +45,18 @@ class Policy(BaseModel, frozen=True):
         return min(self.places, max(1, int(self.max_flagged_share * population + 1e-9)))
 
 
+def measure_worth(scored: pd.DataFrame, policy: Policy) -> pd.Series:
+    """What ranks. By uplift it is net of the call's cost, so below zero a call does not pay.
+
+    The uplift is the column `expected`. Without it, one save rate is assumed for everyone.
+    """
+    by_uplift = policy.rank_by == "uplift" and "expected" in scored
+    worth = scored["expected"] if by_uplift else scored["risk"] * policy.save_rate
+    if policy.rank_by == "risk" or not (scored["value"] > 0).any():
+        return worth
+    return worth * scored["value"].fillna(scored["value"].median()) - by_uplift * policy.call_cost
+
+
 def rank_accounts(scored: pd.DataFrame, policy: Policy) -> pd.DataFrame:
     """`scored` (account_id, score, risk, value), the most worth calling first, with its `rank`.
 
@@ -47,10 +64,7 @@ def rank_accounts(scored: pd.DataFrame, policy: Policy) -> pd.DataFrame:
     While a challenger is on trial, its accounts are marked `on_trial`. Each model then ranks its
     own accounts, and the two rankings are merged so that each gets its share of any top.
     """
-    worth = scored["risk"]
-    if policy.rank_by == "value" and (scored["value"] > 0).any():
-        worth = worth * scored["value"].fillna(scored["value"].median()) * policy.save_rate
-    order = scored.assign(worth=worth).sort_values(
+    order = scored.assign(worth=measure_worth(scored, policy)).sort_values(
         ["worth", "score", "value", "account_id"], ascending=[False, False, False, True]
     )
     if "on_trial" in order:
@@ -74,20 +88,38 @@ def draft_list(
     """
     draft = rank_accounts(scored, policy)
     exclusion = draft["account_id"].map(exclusions).astype("str")
-    flagged = draft.index[exclusion.isna()][: policy.limit_flagged(len(draft))]
-    draft = draft.assign(exclusion=exclusion.fillna("below_cut"), arm="", probability=np.nan)
+    no_gain = (measure_worth(draft, policy) < 0) & (policy.rank_by == "uplift")
+    chances = pick_accounts(
+        no_gain[exclusion.isna()], policy.limit_flagged(len(draft)), week, policy
+    )
+    flagged = chances.index
+    exclusion = exclusion.fillna(no_gain.map({True: "no_gain", False: "below_cut"}))
+    draft = draft.assign(exclusion=exclusion, arm="", probability=np.nan, pick_probability=chances)
     if len(flagged):
         accounts = draft.loc[flagged, "account_id"]
         held = round(len(flagged) * policy.holdout_share)
         if len(flagged) == policy.places:
             held = policy.places - policy.capacity
         random = np.random.default_rng(week.toordinal())
-        held_out = draw_holdout(accounts.map(lambda one: families.get(one, one)), held, random)
-        chance = held / len(flagged)
         draft.loc[flagged, "exclusion"] = ""
-        draft.loc[flagged, "arm"] = np.where(held_out, "holdout", "call")
-        draft.loc[flagged, "probability"] = np.where(held_out, chance, 1 - chance)
+        draft.loc[flagged, ["arm", "probability"]] = draw_arms(accounts, families, held, random)
     return draft
+
+
+def pick_accounts(no_gain: pd.Series, places: int, week: date, policy: Policy) -> pd.Series:
+    """The chance of being flagged that each flagged account had: 1, unless it was explored.
+
+    `no_gain` covers the accounts that can be called, in rank order. Only exploration flags those
+    for which it is true.
+    """
+    explored = round(places * policy.explore_share)
+    top = no_gain.index[~no_gain][: places - explored]
+    further = no_gain.index.difference(top, sort=False)[: EXPLORED_LISTS * places]
+    explored = min(explored, len(further))
+    random = np.random.default_rng([week.toordinal(), 1])
+    drawn = further[np.sort(random.choice(len(further), explored, replace=False))]
+    chances = [1.0] * len(top) + [explored / len(further) for _ in drawn]
+    return pd.Series(chances, top.append(drawn), float)
 
 
 def exclude_episodes(open_episodes: set[str], families: Mapping[str, str]) -> dict[str, str]:

@@ -78,6 +78,8 @@ def describe_shortfall(draft: pd.DataFrame, policy: Policy) -> list[str]:
     if flagged == policy.places:
         return []
     if flagged < policy.limit_flagged(len(draft)):
+        if (draft["exclusion"] == "no_gain").any():
+            return ["The list is short because no other call is expected to save what it costs."]
         return ["The list is short because no other account can be called this week."]
     return [
         f"The list is shorter than the capacity of {policy.capacity:,} because at most "

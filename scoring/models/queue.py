@@ -30,6 +30,7 @@ class ListEntry(models.Model):
     renews_on = models.DateField(null=True)
     call_by = models.DateField()
     reasons = models.JSONField(default=list)
+    offer = models.CharField(max_length=60, blank=True, help_text="Drawn for it, if offers are on")
     usage = models.JSONField(null=True, help_text="Weekly totals before the list, oldest first")
     ends = models.DateField(help_text="The Monday on which its episode is over")
 

@@ -64,6 +64,7 @@ class Prediction(models.Model):
         RELATIVE_IN_EPISODE = "relative_in_episode", "A parent or sister account is in an episode"
         SET_ASIDE = "set_aside", "It is called whatever its score, outside the measurement"
         LEFT = "left", "It has already left or given notice"
+        NO_GAIN = "no_gain", "A call is expected to cost more than it saves"
         BELOW_CUT = "below_cut", "Other accounts ranked higher"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="predictions", db_index=False)

@@ -7,13 +7,15 @@ import pandas as pd
 
 from accounts.core.calendar import find_monday, list_mondays
 from accounts.core.errors import Refused
+from accounts.models.account import Account
 from accounts.selectors.settings import read_settings
 from accounts.selectors.store import read_store
 from scoring.core.panel.base import Panel
 from scoring.models.runs import Run
 from scoring.selectors.panel import read_panel
-from scoring.selectors.queue import read_list_frame, read_released_runs
+from scoring.selectors.queue import DO_NOT_CALL, read_list_frame, read_released_runs
 from scoring.selectors.snapshots import SCORE_COLUMNS, read_snapshot
+from scoring.selectors.uplift import read_uplifts
 
 KEYS = ["week", "account_id"]
 
@@ -55,12 +57,40 @@ def pick_weeks(panel: Panel, week: date | None, through: date | None) -> list[da
 
 
 def read_scores(run: Run) -> pd.DataFrame:
-    return read_snapshot(run, columns=[*KEYS, "risk", "value"]).round({"value": 2})
+    scores = read_snapshot(run, columns=[*KEYS, "risk", "value"]).round({"value": 2})
+    uplifts = read_uplifts(run)
+    return scores if uplifts is None else scores.merge(uplifts, "left", on="account_id")
 
 
 def read_assignments(run: Run) -> pd.DataFrame:
     columns = ["account_id", "arm", "probability", "ends"]
     rows = run.assignments.order_by("id").values_list(*columns)
+    assignments = pd.DataFrame(rows, columns=columns).assign(week=run.week)
+    picks = [
+        {"account_id": pick.account_id, "pick_probability": pick.probability}
+        | ({"offer": pick.offer, "offer_cost": pick.cost} if pick.offer else {})
+        | {f"probability_of_{name}": chance for name, chance in sorted(pick.probabilities.items())}
+        for pick in run.snapshot.picks.all()
+    ]
+    return assignments.merge(pd.DataFrame(picks), "left") if picks else assignments
+
+
+def read_coupon_list(run: Run) -> pd.DataFrame:
+    """Those to send one to, less any that have since asked not to be contacted."""
+    barred = Account.objects.filter(DO_NOT_CALL)
+    coupons = run.snapshot.coupons.filter(held_out=False).exclude(account__in=barred).order_by("id")
+    details = ("email", "name", "contact_name")
+    rows = coupons.values_list("account", *(f"account__{one}" for one in details), "risk", "value")
+    frame = pd.DataFrame(rows, columns=["account_id", *details, "risk", "value"])
+    return frame.round({"value": 2}).assign(week=run.week)
+
+
+def read_coupon_assignments(run: Run) -> pd.DataFrame:
+    rows = [
+        (one.account_id, "holdout" if one.held_out else "coupon", one.probability, one.ends)
+        for one in run.snapshot.coupons.order_by("id")
+    ]
+    columns = ["account_id", "arm", "probability", "ends"]
     return pd.DataFrame(rows, columns=columns).assign(week=run.week)
 
 
@@ -87,5 +117,7 @@ RUN_EXPORTS: dict[str, Callable[[Run], pd.DataFrame]] = {
     "list": read_list_frame,
     "scores": read_scores,
     "assignments": read_assignments,
+    "coupons": read_coupon_list,
+    "coupon_assignments": read_coupon_assignments,
 }
 PANEL_EXPORTS = {"labels": read_labels, "features": read_features}

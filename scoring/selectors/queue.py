@@ -86,7 +86,7 @@ def describe_entry(entry: ListEntry, playbook: dict[str, str]) -> dict[str, Any]
     values = (
         *(entry.run.week, entry.account_id, entry.rank, str(entry.account), entry.account.owner),
         *(entry.risk, entry.value, entry.call_by, *[*texts, "", "", ""][:3]),
-        suggest_action(entry.reasons, playbook),
+        suggest_action(entry.reasons, playbook, entry.offer),
     )
     return dict(zip(LIST_COLUMNS, values, strict=True))
 

@@ -84,7 +84,8 @@ class Row:
 
     @property
     def action(self) -> str:
-        return suggest_action([one for one in self.reasons if not one["is_wrong"]], self.playbook)
+        sound = [one for one in self.reasons if not one["is_wrong"]]
+        return suggest_action(sound, self.playbook, self.entry.offer)
 
     @property
     def times_usual(self) -> str:

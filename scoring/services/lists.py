@@ -23,6 +23,7 @@ from scoring.selectors.queue import read_exclusions
 from scoring.selectors.snapshots import SCORE_COLUMNS, locate_snapshot
 from scoring.services.queue import open_list
 from scoring.services.runs import finish_run
+from scoring.services.steering import Steering
 
 BATCH = 5000
 ROW_GROUP = 4096
@@ -44,8 +45,8 @@ class Draft:
         return self.accounts[self.accounts["arm"] == arm]
 
 
-def draft(panel: Panel, store: Store, scored: ScoredWeek, model: ModelVersion) -> Draft:
-    policy, families = Policy.from_settings(panel.settings), read_families()
+def draft(panel: Panel, store: Store, steering: Steering, model: ModelVersion) -> Draft:
+    scored, policy, families = steering.scored, steering.policy, read_families()
     # A run for today also knows who has left today; one for a past date sees nothing from it on.
     known_until = panel.as_of + timedelta(panel.as_of == read_today(panel.settings))
     exclusions = {
@@ -56,7 +57,7 @@ def draft(panel: Panel, store: Store, scored: ScoredWeek, model: ModelVersion) -
     reasons = {account: str(why) for account, why in exclusions.items()}
     currency = store.currency(panel.settings)
     accounts = draft_week(scored, policy, reasons, families, currency)
-    notes = [*describe_limits(model.report), *describe_shortfall(accounts, policy)]
+    notes = [*describe_limits(model.report), *steering.notes, *describe_shortfall(accounts, policy)]
     return Draft(scored, accounts, model, policy, currency, notes)
 
 

@@ -16,6 +16,7 @@ from scoring.models.activity import Trouble
 from scoring.models.queue import ListEntry, MustCall, Snooze
 from scoring.models.runs import HoldoutAssignment, Prediction, Run
 from scoring.models.treatments import Treatment
+from scoring.models.uplift import Pick
 from scoring.selectors.queue import DO_NOT_CALL, find_open_entry, read_released_runs
 from scoring.selectors.treatments import read_episodes
 from scoring.services.assignment import choose_assignees
@@ -32,6 +33,9 @@ def open_list(run: Run) -> None:
         _draft_entry(run, score.account, score, ends[score.account_id], score.reasons, rank)
         for rank, score in enumerate(scores.order_by("rank"), 1)
     ]
+    offers = dict(Pick.objects.filter(snapshot__run=run).values_list("account", "offer"))
+    for entry in measured:
+        entry.offer = offers.get(entry.account_id, "")
     entries = [*_draft_must_calls(run), *measured]
     for entry, person in zip(entries, choose_assignees(run, entries, run.week), strict=True):
         entry.assignee = person

@@ -7,6 +7,7 @@ from django.core.management import CommandParser
 
 from accounts.core.errors import Refused
 from accounts.management.base import CallsheetCommand, parse_date
+from accounts.tasks import queue_command
 from monitoring.core.result import check_reason, spell_alert
 
 if TYPE_CHECKING:
@@ -51,6 +52,9 @@ class Command(CallsheetCommand):
             self.stdout.write("\n".join([describe_result(result), *result.notes, *alerts]))
         self.stdout.flush()
         if not dry_run:
+            if result.status == "released" and not result.repeated:
+                queue_command("uplift")
+                queue_command("drivers", "--if-due")
             self.follow_up(as_of)
         if result.status == "held":
             sys.exit(HELD)

@@ -9,12 +9,14 @@ from accounts.core.errors import Refused
 from accounts.core.files import write_whole
 from accounts.management.base import CallsheetCommand, parse_date
 
+EXPORTS = ["list", "scores", "assignments", "labels", "features", "coupons", "coupon_assignments"]
+
 
 class Command(CallsheetCommand):
-    help = "Write a week's list, scores, assignments, labels or features."
+    help = "Write a week's list, scores, assignments, labels, features or coupons."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("what", choices=["list", "scores", "assignments", "labels", "features"])
+        parser.add_argument("what", choices=EXPORTS)
         parser.add_argument("--week", type=parse_date, metavar="DATE", help="default: the latest")
         parser.add_argument("--through", type=parse_date, metavar="DATE", help="the last week")
         parser.add_argument(

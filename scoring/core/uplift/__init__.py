@@ -1,0 +1,1 @@
+"""Whom a call changes. See docs/uplift.md."""

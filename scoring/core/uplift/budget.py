@@ -1,0 +1,63 @@
+"""What accounts are worth if they stay, and how long a list pays for itself."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+LIFETIME_WEEKS = 156
+YEARLY_DISCOUNT = 0.1
+OWN_WEEKS = 12
+POINTS = 200
+
+
+def estimate_lifetime_value(
+    rows: pd.DataFrame, horizon_days: int, weekly: np.ndarray | None = None
+) -> pd.Series:
+    """Discounted revenue over three years from an account that does not leave in this horizon.
+
+    `weekly` holds each row's chance of leaving in each of the next 12 weeks. Without it, the
+    horizon's risk is spread evenly over them. After week 12 an account is as safe as the average.
+    """
+    if weekly is None:
+        risk = rows["risk"].to_numpy(float).clip(0, 0.999)
+        hazards = np.repeat(1 - (1 - risk[:, None]) ** (7 / horizon_days), OWN_WEEKS, axis=1)
+    else:
+        hazards = (weekly / np.maximum(1 - weekly.cumsum(axis=1) + weekly, 1e-9)).clip(0, 1)
+    weeks = np.arange(1, LIFETIME_WEEKS + 1)
+    exposed = np.clip(weeks - horizon_days / 7, 0, 1)
+    discounts = (1 + YEARLY_DISCOUNT) ** (-weeks / 52)
+    own = np.cumprod(1 - hazards * exposed[:OWN_WEEKS], axis=1)
+    later = np.cumprod(1 - hazards.mean() * exposed[OWN_WEEKS:]) @ discounts[OWN_WEEKS:]
+    return rows["value"] / 52 * (own @ discounts[:OWN_WEEKS] + own[:, -1] * later)
+
+
+def trace_coverage(ranked: pd.DataFrame, capacity: int) -> dict[str, list[Any]]:
+    """Running totals down a ranking, most finely near its top.
+
+    `ranked` has `uplift` (NaN where none is claimed), `expected` (the uplift or a stand-in for
+    it), `value` and `lifetime`.
+    """
+    steps = np.geomspace(1, len(ranked), POINTS).round()
+    sizes = np.unique([0, min(capacity, len(ranked)), *steps]).astype(int)
+    parts = {
+        "accounts": ranked["expected"],
+        "value": ranked["expected"] * ranked["value"],
+        "lifetime": ranked["expected"] * ranked["lifetime"],
+        "assumed": ranked["uplift"].isna(),
+    }
+    totals = {
+        name: np.append(0, np.nancumsum(part))[sizes].tolist() for name, part in parts.items()
+    }
+    return {"sizes": sizes.tolist(), **totals}
+
+
+def choose_size(
+    sizes: Sequence[int], gains: Sequence[float], cost: float, cap: float | None
+) -> tuple[int, float]:
+    """The list size with the best net value that costs at most `cap`, and that net value."""
+    most = min(sizes[-1], cap // cost) if cap is not None and cost else sizes[-1]
+    choices = np.minimum(sizes, most)
+    net = np.interp(choices, sizes, gains) - cost * choices
+    return int(choices[net.argmax()]), float(net.max())

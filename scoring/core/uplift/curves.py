@@ -1,0 +1,61 @@
+"""What a ranking would have saved, from each row's `effects` (see `measure_effects`).
+
+Tied scores share their places, so neither the order of rows nor that of rankings matters.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from scoring.core.validation.metrics import compare_means
+
+DEPTHS = np.linspace(0, 1, 21)
+
+
+def estimate_mean(values: np.ndarray, families: pd.Series) -> tuple[float, float]:
+    """The mean and its standard error, with a family's many rows as one piece of evidence."""
+    return compare_means(values, np.zeros(len(values)), families)
+
+
+def weigh_ranks(scores: np.ndarray) -> np.ndarray:
+    """Each row's part in the area between its ranking's Qini curve and the random one's."""
+    return (rankdata(scores) - 0.5) / len(scores) - 0.5
+
+
+def measure_qini(
+    scores: np.ndarray, effects: np.ndarray, families: pd.Series
+) -> tuple[float, float]:
+    """The area between the Qini curve and the diagonal, per account, and its standard error."""
+    return estimate_mean(weigh_ranks(scores) * (effects - effects.mean()), families)
+
+
+def compare_qini(
+    first: np.ndarray, second: np.ndarray, effects: np.ndarray, families: pd.Series
+) -> tuple[float, float]:
+    """The area by which `first` beats `second` on the same rows, and its standard error."""
+    gaps = weigh_ranks(first) - weigh_ranks(second)
+    return estimate_mean(gaps * (effects - effects.mean()), families)
+
+
+def trace_curves(
+    rankings: Mapping[str, np.ndarray], gains: np.ndarray, families: pd.Series
+) -> dict[str, dict[str, Any]]:
+    """For each ranking and for "random": the gain from treating down to each of DEPTHS.
+
+    It is per account ranked, with its standard error. Effects give Qini curves, and effects times
+    values give the policy's value.
+    """
+    count, curves = len(gains), {}
+    codes = pd.Series(pd.factorize(families)[0])
+    for name, scores in {**rankings, "random": np.zeros(count)}.items():
+        above = rankdata(-scores, "min") - 1
+        tied = rankdata(-scores, "max") - above
+        shares = (np.clip((depth * count - above) / tied, 0, 1) for depth in DEPTHS)
+        values, errors = zip(
+            *(estimate_mean(share * gains, codes) for share in shares), strict=True
+        )
+        curves[name] = {"value": list(values), "error": list(errors)}
+    return curves

@@ -1,0 +1,79 @@
+"""Fitting the uplift model, once for each state of the evidence, and storing what it says."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from django.conf import settings as deployment
+
+from accounts.core.calendar import WEEK
+from accounts.core.files import write_whole
+from scoring.core.artifact import Artifact
+from scoring.core.panel.base import Panel
+from scoring.core.uplift.experiment import Experiment, gather_episodes, gather_imported
+from scoring.core.uplift.fitting import Fit, fit_uplift
+from scoring.core.validation.splits import hash_rows
+from scoring.selectors.uplift import locate_uplifts, read_known
+
+MOST_WEEKS = 104
+KEPT_FITS = 4
+
+
+def find_fit(
+    panel: Panel, features: pd.DataFrame, artifact: Artifact, episodes: pd.DataFrame
+) -> Fit:
+    """The fit for a week with these `features`, from mature `episodes` or an imported experiment.
+
+    Where there are both, a random one goes before one that is not, and then the larger.
+    """
+    guess = panel.settings.save_rate
+    names = [name for name in panel.list_feature_names(features) if name not in artifact.left_out]
+    episodes = episodes[episodes["week"] > episodes["week"].max() - MOST_WEEKS * WEEK]
+    evidence = hash_rows(episodes[["account_id", "week", "arm", "label"]]).tobytes()
+    own = partial(_gather_own, episodes, names)
+    fits = [_recall(evidence + repr(names).encode(), own, guess)]
+    if imported := gather_imported(panel, artifact.left_out):
+        fits.insert(0, _recall(imported.fingerprint.encode(), lambda: imported, guess))
+    return max(fits, key=lambda fit: fit.standing)
+
+
+def expect_uplift(
+    fit: Fit, rows: pd.DataFrame, features: pd.DataFrame, guess: float
+) -> pd.DataFrame:
+    """Each row's `uplift`, and what is `expected` of a call: that or, failing it, one save rate."""
+    uplift = fit.model.predict(rows, features) if fit.model else np.full(len(rows), np.nan)
+    assumed = rows["risk"] * (fit.model.mix.save_rate if fit.model else guess)
+    return pd.DataFrame({"uplift": uplift, "expected": assumed.mask(~np.isnan(uplift), uplift)})
+
+
+def store_uplifts(week: date, rows: pd.DataFrame) -> None:
+    path = locate_uplifts(week)
+    path.parent.mkdir(exist_ok=True)
+    with write_whole(path) as file:
+        file.write(rows[["account_id", "uplift"]].to_parquet(index=False))
+
+
+def _gather_own(episodes: pd.DataFrame, names: list[str]) -> Experiment:
+    return gather_episodes(episodes, read_known(episodes), names)
+
+
+def _recall(evidence: bytes, gather: Callable[[], Experiment], guess: float) -> Fit:
+    """A stored fit, or a new one if its file is missing, damaged or of another format."""
+    folder = deployment.HOME / "uplift"
+    path = folder / f"{hashlib.sha256(evidence + str(guess).encode()).hexdigest()[:16]}.json"
+    with suppress(OSError, ValueError):
+        fit = Fit.model_validate_json(path.read_bytes())
+        path.touch()
+        return fit
+    fit = fit_uplift(gather(), guess)
+    folder.mkdir(exist_ok=True)
+    with write_whole(path) as file:
+        file.write(fit.model_dump_json().encode())
+    with suppress(FileNotFoundError):
+        for old in sorted(folder.glob("*.json"), key=lambda one: one.stat().st_mtime)[:-KEPT_FITS]:
+            old.unlink()
+    return fit
