@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                 ('risk', models.FloatField(help_text='Blank when the rule ranks without a model', null=True)),
                 ('value', models.FloatField(help_text='Annual value', null=True)),
                 ('rank', models.PositiveIntegerField(help_text='Among all scored accounts; never show a caller')),
-                ('exclusion', models.CharField(blank=True, choices=[('do_not_call', 'It is marked do-not-call'), ('snoozed', 'It is snoozed'), ('in_episode', 'It was flagged in an earlier week, and that episode is open'), ('relative_in_episode', 'A parent or sister account is in an episode'), ('set_aside', 'It is called whatever its score, outside the measurement'), ('left', 'It has already left or given notice'), ('below_cut', 'Other accounts ranked higher')], max_length=24)),
+                ('exclusion', models.CharField(blank=True, choices=[('do_not_call', 'It is marked do-not-call'), ('snoozed', 'It is snoozed'), ('in_episode', 'It was flagged in an earlier week, and that episode is open'), ('relative_in_episode', 'A parent or sister account is in an episode'), ('set_aside', 'It is called whatever its score, outside the measurement'), ('left', 'It has already left or given notice'), ('no_gain', 'A call is expected to cost more than it saves'), ('below_cut', 'Other accounts ranked higher')], max_length=24)),
                 ('renews_on', models.DateField(null=True)),
                 ('call_by', models.DateField(help_text='Set for flagged accounts', null=True)),
                 ('reasons', models.JSONField(default=list, help_text='For flagged accounts: up to three of {feature, group, text}')),
@@ -130,6 +130,7 @@ class Migration(migrations.Migration):
                 ('renews_on', models.DateField(null=True)),
                 ('call_by', models.DateField()),
                 ('reasons', models.JSONField(default=list)),
+                ('offer', models.CharField(blank=True, help_text='Drawn for it, if offers are on', max_length=60)),
                 ('usage', models.JSONField(help_text='Weekly totals before the list, oldest first', null=True)),
                 ('ends', models.DateField(help_text='The Monday on which its episode is over')),
                 ('was_pooled', models.BooleanField(default=False)),
@@ -180,6 +181,32 @@ class Migration(migrations.Migration):
                 ('currency', models.CharField(blank=True, max_length=3)),
                 ('model', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='snapshots', to='scoring.modelversion')),
                 ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='snapshot', to='scoring.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Pick',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('probability', models.FloatField(help_text='Of being flagged: 1 unless it was explored')),
+                ('risk', models.FloatField(null=True)),
+                ('offer', models.CharField(blank=True, max_length=60)),
+                ('cost', models.FloatField(null=True)),
+                ('probabilities', models.JSONField(default=dict, help_text='The chance it had of each offer')),
+                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.account')),
+                ('snapshot', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='picks', to='scoring.snapshot')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Coupon',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('held_out', models.BooleanField()),
+                ('probability', models.FloatField(help_text='The chance it had of drawing this arm')),
+                ('risk', models.FloatField()),
+                ('value', models.FloatField(null=True)),
+                ('ends', models.DateField(db_index=True)),
+                ('account', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.account')),
+                ('snapshot', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='coupons', to='scoring.snapshot')),
             ],
         ),
         migrations.CreateModel(
@@ -280,6 +307,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='holdoutassignment',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='one_draw_a_week'),
+        ),
+        migrations.AddConstraint(
+            model_name='pick',
+            constraint=models.UniqueConstraint(fields=('snapshot', 'account'), name='picked_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='coupon',
+            constraint=models.UniqueConstraint(fields=('snapshot', 'account'), name='one_coupon'),
         ),
         migrations.AddIndex(
             model_name='trouble',
