@@ -19,6 +19,7 @@ class DataSource(models.Model):
     cursor_column = models.CharField(max_length=255, blank=True)
     look_back_days = models.PositiveIntegerField(default=7)
     every_hours = models.PositiveIntegerField(default=24)
+    skip_bad_rows = models.BooleanField(default=False)
     paused = models.BooleanField(default=False)
     added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 

@@ -60,7 +60,12 @@ def open_sample(part: Part) -> Source:
 
 
 def propose_part(part: Part, given: Mapping | None = None) -> Proposal:
-    return propose_mapping(open_sample(part), given or Mapping(**part.given), read_memory())
+    return propose_afresh(open_sample(part), given or Mapping(**part.given))
+
+
+def propose_afresh(source: Source, given: Mapping) -> Proposal:
+    """What a person has set takes the place of what is remembered, so that it can also unset it."""
+    return propose_mapping(source, given, read_memory() if given == Mapping() else ())
 
 
 def review_part(part: Part, settings: Settings, rows: int) -> Review:

@@ -57,7 +57,7 @@ def _import_file(source: DataSource, path: Path, files: dict[str, Any], user: Us
     given = Mapping(table=source.table)
     with open_scratch() as scratch:
         planned = propose_mappings(open_sources([path], scratch, given), given, read_memory())
-        done = import_sources(planned, remember=False, user=user, on_commit=commit)
+        done = import_sources(planned, skip_bad_rows=source.skip_bad_rows, remember=False, user=user, on_commit=commit)
     return sum(one.batch.rows for one in done)
 
 
@@ -96,6 +96,7 @@ def pull_query(source: DataSource, user: User | None) -> int:
             return 0
         [done] = import_sources(
             [(pulled, proposal)],
+            skip_bad_rows=source.skip_bad_rows,
             remember=False,
             user=user,
             on_commit=lambda done: _save_state(source, state, done),

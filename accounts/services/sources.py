@@ -18,7 +18,7 @@ from accounts.services.audit import record_event
 from accounts.services.uploads import discard_old_uploads
 
 WHAT_IS_READ = ("table", "folder", "connection", "query", "cursor_column")
-CHOICES = ("name", *WHAT_IS_READ, "look_back_days", "every_hours", "paused")
+CHOICES = ("name", *WHAT_IS_READ, "look_back_days", "every_hours", "skip_bad_rows")
 
 
 def refresh_sources(only_due: bool = False, progress: Progress = ignore_progress) -> list[str]:
@@ -54,13 +54,19 @@ def pull_source(source: DataSource, user: User | None = None, retry: bool = True
             if rows or retry or source.query or source.error or not source.pulled_at:
                 row.update(pulled_at=timezone.now(), rows=rows, error="")
         except Refused as refusal:
-            row.update(error=str(refusal))
+            row.update(error=_reword(source, str(refusal)))
         except Exception as error:
             logging.getLogger(__name__).exception("The source %s failed", source.pk)
             row.update(error=f"Something went wrong ({type(error).__name__}). The log has more.")
         row.update(tried_at=timezone.now())
     if row.exists():
         source.refresh_from_db()
+
+
+def _reword(source: DataSource, refusal: str) -> str:
+    """A source has no mapping options of its own."""
+    cure = "by uploading one such file, whose mapping is kept" if source.folder else "in the query"
+    return re.sub(r"with --(map \w+=COLUMN|translate '.*')", cure, refusal)
 
 
 def save_source(source: DataSource, user: User | None, allowed: list[Path] | None) -> None:

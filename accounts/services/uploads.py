@@ -22,7 +22,8 @@ from accounts.core.reading.sources import Connection, Source
 from accounts.core.storing.report import Imported
 from accounts.models.team import User
 from accounts.models.uploads import Part, Upload
-from accounts.selectors.imports import open_sources, read_memory
+from accounts.selectors.imports import open_sources
+from accounts.selectors.uploads import propose_afresh
 from accounts.services.imports import import_sources, open_scratch
 
 KEPT_FOR = timedelta(days=1)
@@ -93,7 +94,7 @@ def import_upload(
     upload: Upload, user: User, skip_bad_rows: bool, progress: Progress = ignore_progress
 ) -> list[Imported]:
     """Import every part that is not left out, or none. The files go once they are in."""
-    files, memory = upload.list_files(), read_memory()
+    files = upload.list_files()
     with open_scratch() as scratch:
         opened: dict[int, list[Source]] = {}
         planned = []
@@ -102,7 +103,7 @@ def import_upload(
             if part.file not in opened:
                 opened[part.file] = open_sources([files[part.file]], scratch)
             source = opened[part.file][part.place]
-            planned.append((source, propose_mapping(source, Mapping(**part.given), memory)))
+            planned.append((source, propose_afresh(source, Mapping(**part.given))))
         if not planned:
             raise Refused("Every file is left out, so there is nothing to import.")
         done = import_sources(

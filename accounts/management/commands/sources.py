@@ -1,3 +1,4 @@
+from argparse import BooleanOptionalAction
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -32,9 +33,11 @@ class Command(CallsheetCommand):
             parser.add_argument(
                 f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text
             )
+        skipping = "take the other rows when some cannot be read"
+        parser.add_argument("--skip-bad-rows", action=BooleanOptionalAction, help=skipping)
 
     def handle(self, *args: Any, action: str, name: str, **options: Any) -> None:
-        given = {key: options[key] for key in OPTIONS if options[key] is not None}
+        given = {key: options[key] for key in sources.CHOICES if options.get(key) is not None}
         if given and action not in ("add", "change"):
             raise Refused("Those options are for `sources add NAME` and `sources change NAME`.")
         if action == "list":

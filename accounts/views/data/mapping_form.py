@@ -43,8 +43,8 @@ class MappingForm(forms.Form):
     filter_values = forms.CharField(label="Values, with commas between", required=False)
 
     def __init__(self, data: Any, part: Part) -> None:
-        self.part, self.given = part, Mapping(**part.given)
-        self.mapping, self.sample = propose_part(part).mapping, read_sample(part)
+        self.part, self.sample, proposal = part, read_sample(part), propose_part(part)
+        self.mapping, self.given = proposal.mapping, proposal.given
         self.table = TABLES[self.mapping.table]
         self.proposed = propose_part(part, self._start()).mapping
         super().__init__(data)
@@ -57,7 +57,7 @@ class MappingForm(forms.Form):
             self.fields[flag].disabled = getattr(self.proposed, flag)
         headers = [("", "No filter"), *((h, h) for h in dict.fromkeys(part.headers) if h)]
         self.fields["filter_header"].choices = headers  # type: ignore[attr-defined]
-        for rule in self.given.filters:
+        for rule in self.given.filters[-1:]:
             self.initial["filter_header"] = rule.header
             self.initial["filter_values"] = ",".join(rule.values)
             self.initial["filter_keep"] = "keep" if rule.keep else "drop"
@@ -100,7 +100,8 @@ class MappingForm(forms.Form):
     def _add(self, key: str, label: str, initial: Any, kind: Any = None, **options: Any) -> None:
         kind = kind or (forms.ChoiceField if options else forms.CharField)
         self.fields[key] = kind(label=label, initial=initial, required=False, **options)
-        self.fields[key].widget.attrs["aria-label"] = label
+        hint = {"set": "Fixed value", "scale": "× 1"}.get(key.partition("-")[0], False)
+        self.fields[key].widget.attrs |= {"aria-label": label, "placeholder": hint}
 
     def _list_values(self, name: str, most: int) -> list[str]:
         headers = [h for h in self.mapping.columns.get(name, ()) if h != ROW_NUMBER]
@@ -148,7 +149,7 @@ class MappingForm(forms.Form):
                 constants=constants,
                 translate=translate,
                 scale={n: v for n, v in scale.items() if v != self.proposed.scale.get(n, 1)},
-                filters=(rule,) if rule.header and any(values) else (),
+                filters=(*self.given.filters[:-1], *[rule] * bool(rule.header and any(values))),
                 minor_units=data["minor_units"] and not self.proposed.minor_units,
                 utc=data["utc"] and not self.proposed.utc,
             )

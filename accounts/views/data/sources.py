@@ -18,6 +18,8 @@ from accounts.services.sources import pause_source, remove_source, save_source
 from accounts.views.access import Request, allow
 from accounts.views.jobs import start_job
 
+SKIPPING = "Take the other rows when some cannot be read. Those skipped are under History."
+
 
 class FolderForm(forms.Form):
     name = forms.CharField(max_length=64)
@@ -25,6 +27,7 @@ class FolderForm(forms.Form):
     table = forms.ChoiceField(
         choices=[("", "Recognise each file"), *((name, name) for name in TABLES)], required=False
     )
+    skip_bad_rows = forms.BooleanField(required=False, help_text=SKIPPING)
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -49,6 +52,7 @@ class QueryForm(forms.Form):
     )
     look_back_days = forms.IntegerField(label="Days to read again", min_value=1, max_value=365)
     every_hours = forms.IntegerField(label="Hours between pulls", min_value=1, max_value=720)
+    skip_bad_rows = forms.BooleanField(required=False, help_text=SKIPPING)
 
 
 @allow(Role.ADMIN)

@@ -16,6 +16,7 @@ from accounts.models.team import Role
 from accounts.models.uploads import Part, Upload
 from accounts.selectors.uploads import propose_part, review_part
 from accounts.services.uploads import discard_upload, receive_files, sample_upload
+from accounts.templatetags.advice import for_page
 from accounts.views.access import Request, allow
 from accounts.views.data.mapping_form import MappingForm
 from accounts.views.jobs import start_job
@@ -31,7 +32,10 @@ def upload_files(request: Request) -> HttpResponse:
     review = reverse("upload", args=[upload.pk])
     if sum(path.stat().st_size for path in upload.list_files()) > SMALL_BYTES:
         return start_job(request, "sample", "Opening your files", review, upload=str(upload.pk))
-    sample_upload(upload)
+    try:
+        sample_upload(upload)
+    except Refused as refusal:
+        raise Refused(for_page(refusal)) from None
     return redirect(review)
 
 

@@ -9,7 +9,7 @@ for (const zone of document.querySelectorAll(".drop")) {
   }
   input.addEventListener("change", () => {
     const bytes = [...input.files].reduce((sum, file) => sum + file.size, 0);
-    if (bytes > Number(input.dataset.mostBytes)) {
+    if (bytes > Number(input.dataset.mostBytes) || input.files.length > 100) {
       label.textContent = "That is past the limit. Zip the files, or send fewer at once.";
       input.value = "";
     } else if (input.files.length) {

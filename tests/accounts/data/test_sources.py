@@ -67,6 +67,14 @@ def test_a_bad_file_is_reported_until_mended_and_stops_no_other(folder, command)
     assert list_amounts() == [1, 2, 4]
 
 
+def test_a_source_may_skip_bad_rows(folder, command):
+    (folder / "orders_2.csv").write_text(HEADER + "b,2026-01-07,2\nb,soon,3\n")
+    with pytest.raises(CommandError, match="--skip-bad-rows"):
+        command("sources", "add", "shop", "--folder", folder)
+    command("sources", "change", "shop", "--skip-bad-rows")
+    assert list_amounts() == [1, 2]
+
+
 def test_a_file_that_grows_while_it_is_read_is_read_again(folder, command, monkeypatch):
     def open_then_grow(paths, *arguments):
         found = open_sources(paths, *arguments)

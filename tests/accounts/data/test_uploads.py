@@ -77,6 +77,11 @@ def test_an_unknown_layout_is_mapped_by_hand_and_remembered(admin):
     start_import(admin)
     assert ask(query)[1:] == [("008", datetime(2026, 1, 6), "failed", 9.9, "EUR")]
 
+    send_files(admin, {"maerz.csv": ODD.replace("-01-", "-03-")})
+    change_mapping(admin, filter_header="", scale__amount="")
+    start_import(admin)
+    assert [row[3] for row in ask(query)[2:]] == [1050, 990]
+
 
 def test_a_proposed_column_can_be_dropped_or_swapped(admin):
     send_files(admin, {"orders.csv": "account_id,ordered_at,amount,quantity\na,2026-01-05,10,3\n"})
