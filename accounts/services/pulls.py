@@ -57,7 +57,9 @@ def _import_file(source: DataSource, path: Path, files: dict[str, Any], user: Us
     given = Mapping(table=source.table)
     with open_scratch() as scratch:
         planned = propose_mappings(open_sources([path], scratch, given), given, read_memory())
-        done = import_sources(planned, skip_bad_rows=source.skip_bad_rows, remember=False, user=user, on_commit=commit)
+        done = import_sources(
+            planned, skip_bad_rows=source.skip_bad_rows, remember=False, user=user, on_commit=commit
+        )
     return sum(one.batch.rows for one in done)
 
 

@@ -17,7 +17,6 @@ from accounts.core.progress import Progress, ignore_progress, narrow_progress
 from accounts.core.reading import limits
 from accounts.core.reading.casting import SAMPLE_ROWS
 from accounts.core.reading.mapping import Mapping
-from accounts.core.reading.recognise import propose_mapping
 from accounts.core.reading.sources import Connection, Source
 from accounts.core.storing.report import Imported
 from accounts.models.team import User

@@ -1,0 +1,55 @@
+"""Pulling a warehouse table, beside reading it with pandas and writing Parquet.
+
+    CALLSHEET_SOURCE_BENCH=postgresql://... python -m benchmarks.pull [ROWS]
+
+It makes and drops the table `callsheet_bench` in that PostgreSQL database.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import sqlalchemy as sa
+
+FILL = """
+INSERT INTO callsheet_bench
+SELECT n, 'A' || mod(n, 5000), 'u' || mod(n, 40000), 'event_' || mod(n, 20),
+    TIMESTAMP '2025-01-01' + n * INTERVAL '52 weeks' / :rows
+FROM generate_series(:first, :last) AS n
+"""
+QUERY = "SELECT * FROM callsheet_bench"
+PANDAS = f"import pandas, os, sys; pandas.read_sql({QUERY!r}, os.environ['CALLSHEET_SOURCE_BENCH'])"
+
+
+def measure(label: str, home: str, *arguments: str) -> None:
+    start, env = time.perf_counter(), {**os.environ, "CALLSHEET_HOME": home}
+    child = subprocess.Popen([sys.executable, *arguments], env=env, stderr=subprocess.DEVNULL)
+    _, status, used = os.wait4(child.pid, 0)
+    assert status == 0, label
+    wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
+    print(f"{label:<28}{wall:6.1f} s {cpu:6.1f} CPU s {used.ru_maxrss >> 10:6} MB", flush=True)
+
+
+def main(rows: int) -> None:
+    engine = sa.create_engine(os.environ["CALLSHEET_SOURCE_BENCH"], isolation_level="AUTOCOMMIT")
+    with engine.connect() as db, tempfile.TemporaryDirectory() as home:
+        columns = (
+            "event_id bigint, account_id text, user_id text, event text, occurred_at timestamp"
+        )
+        db.execute(sa.text(f"CREATE TABLE callsheet_bench ({columns})"))
+        try:
+            db.execute(sa.text(FILL), {"rows": rows, "first": 1, "last": rows})
+            measure("Start-up, new home", home, "manage.py", "sources")
+            measure("pandas.read_sql", home, "-c", f"{PANDAS}.to_parquet(sys.argv[1])", f"{home}/p")
+            add = "sources add events --connection bench --table usage --cursor-column occurred_at"
+            measure("First pull", home, "manage.py", *add.split(), "--query", QUERY)
+            db.execute(sa.text(FILL), {"rows": rows, "first": rows + 1, "last": rows + rows // 52})
+            measure("Pull of one more week", home, "manage.py", "sources", "pull")
+        finally:
+            db.execute(sa.text("DROP TABLE callsheet_bench"))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2_000_000)
