@@ -116,6 +116,7 @@ class Migration(migrations.Migration):
                 ('cursor_column', models.CharField(blank=True, max_length=255)),
                 ('look_back_days', models.PositiveIntegerField(default=7)),
                 ('every_hours', models.PositiveIntegerField(default=24)),
+                ('skip_bad_rows', models.BooleanField(default=False)),
                 ('paused', models.BooleanField(default=False)),
                 ('state', models.JSONField(default=dict)),
                 ('tried_at', models.DateTimeField(null=True)),
