@@ -47,6 +47,9 @@ def show_job(request: Request, job_id: int) -> HttpResponse:
         if not job.is_open:
             return HttpResponseClientRefresh()
         return render(request, "accounts/data/progress.html", context)
+    if job.status == Job.Status.QUEUED and context["is_stuck"]:
+        # A worker that is stopped just as it takes a task loses it.
+        queue_command("run_job", str(job.pk))
     if job.status == Job.Status.DONE:
         if job.message:
             messages.success(request, job.message)

@@ -52,8 +52,8 @@ def _blot_out(terms: list[str]) -> None:
     logs.append((Import, "name"))
     for model, name in logs:
         rows = model._default_manager
-        found = [row for row in rows.values_list("pk", name).iterator() if pattern.search(row[1])]
-        for pk, text in found:
+        texts = rows.values_list("pk", name).iterator()
+        for pk, text in [row for row in texts if pattern.search(row[1] or "")]:
             rows.filter(pk=pk).update(**{name: pattern.sub("(erased)", text)})
 
 
