@@ -62,6 +62,15 @@ def train_first(job: Job, progress: Progress) -> str:
     return ""
 
 
+def retrain(job: Job, progress: Progress) -> str:
+    from monitoring.services import retraining
+
+    model = retraining.retrain(progress=progress)
+    if model.status == "challenger":
+        return "The challenger is trained. It starts in shadow with the next list."
+    return "Training is done, and gave no challenger."
+
+
 def release_first(job: Job, progress: Progress) -> str:
     from churnsite.weekly import run_week
 
@@ -108,6 +117,7 @@ WORK = {
     "pull": pull,
     "erase": erase,
     "train_first": train_first,
+    "retrain": retrain,
     "release_first": release_first,
     "remake": remake,
     "replay_monday": replay_monday,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from monitoring.views import alerts, health
+from monitoring.views import alerts, capacity, health, impact, models, overview
 
 urlpatterns = [
     path("health/", health.show_health, name="data_health"),
@@ -8,4 +8,11 @@ urlpatterns = [
     path("alerts/", alerts.show_alerts, name="alerts"),
     path("alerts/<int:alert_id>/acknowledge/", alerts.acknowledge, name="acknowledge_alert"),
     path("alerts/<int:alert_id>/resolve/", alerts.resolve, name="resolve_alert"),
+    path("overview/", overview.show_overview, name="overview"),
+    path("impact/", impact.show_impact, name="impact"),
+    path("capacity/", capacity.show_capacity, name="capacity"),
+    path("models/", models.show_models, name="models"),
+    path("models/decide/", models.decide_model, name="decide_model"),
+    path("models/train/", models.train_challenger, name="train_challenger"),
+    path("models/<slug:version>/", models.show_models, name="model"),
 ]

@@ -15,7 +15,7 @@ CAUSES = (
     *("worse_ranking", "base_rate_moved", "calibration_drifted", "cancellations_moved"),
 )
 """Alert kinds. Each casts doubt on the figures behind those after it."""
-NOT_THE_DATA = ("run_failed", "contract_failed")
+NOT_THE_DATA = ("run_failed", "contract_test_failed")
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,14 @@ ALGORITHM_NAMES = {
 ENOUGH_TEST_LEAVERS = 100
 
 
+def name_algorithm(algorithm: str) -> str:
+    return ALGORITHM_NAMES.get(algorithm, algorithm.replace("_", " ").capitalize())
+
+
 def describe_verdict(report: Report, chosen: str) -> str:
     if report["shortage"]:
         return f"No model was trained. {report['shortage']}."
-    name, places = ALGORITHM_NAMES[chosen], report["places"]
+    name, places = name_algorithm(chosen), report["places"]
     model, rule = (report["models"][one]["precision"]["by_count"] for one in (chosen, "rule"))
     top = f"each week's top {places:,}" if report["over_time"] else f"its top {places:,}"
     against = "" if chosen == "rule" else f"{rule['value']:.1%} for the rule and "

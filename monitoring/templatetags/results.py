@@ -1,0 +1,19 @@
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+
+from accounts.templatetags.figures import DASH, percent
+from scoring.core.report import name_algorithm
+
+register = template.Library()
+register.filter("algorithm", name_algorithm)
+
+
+@register.filter
+def rate(found: dict[str, Any] | None) -> str:
+    """A share, with its interval in small print."""
+    if not found:
+        return DASH
+    value, low, high = (percent(found[key], 1) for key in ("value", "low", "high"))
+    return format_html('{} <small class="muted">{} to {}</small>', value, low[:-1], high[:-1])

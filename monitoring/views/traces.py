@@ -1,0 +1,76 @@
+"""The pieces that the charts of results share."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from django.utils import timezone
+
+from accounts.core.calendar import WEEK
+from accounts.templatetags.figures import day
+from monitoring.models.readings import Reading
+
+Trace = dict[str, Any]
+PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
+DATES = {"type": "date", "tickformat": "%-d %b", "hoverformat": "Week of %-d %b %Y"}
+
+
+def draw_line(
+    name: str, x: Sequence[Any], y: Sequence[Any], colour: str = "accent", dash: str = "solid"
+) -> Trace:
+    """A line of one point would not show, so short ones get markers."""
+    return {
+        "name": name,
+        "x": list(x),
+        "y": list(y),
+        "mode": "lines+markers" if len(x) < 4 else "lines",
+        "line": {"color": f"var(--{colour})", "width": 2, "dash": dash},
+    }
+
+
+def draw_readings(
+    name: str, readings: Sequence[Reading], colour: str = "accent", dash: str = "solid"
+) -> Trace:
+    return draw_line(
+        name, [one.week for one in readings], [one.value for one in readings], colour, dash
+    )
+
+
+def draw_band(readings: Sequence[Reading]) -> Trace:
+    known = [one for one in readings if one.low is not None]
+    weeks = [one.week for one in known]
+    return {
+        "name": "95% interval",
+        "x": weeks + weeks[::-1],
+        "y": [one.high for one in known] + [one.low for one in known[::-1]],
+        "mode": "lines",
+        "fill": "toself",
+        "fillcolor": "var(--accent-soft)",
+        "line": {"color": "var(--accent-soft)", "width": 1 if len(known) > 1 else 12},
+        "hoverinfo": "skip",
+        "legendrank": 2000,
+    }
+
+
+def shade_maturing(first: date, waiting: Sequence[date]) -> Trace:
+    """The layout of a weekly chart that reaches the last list, with the unknown weeks marked."""
+    layout: Trace = {"xaxis": DATES, "yaxis": PERCENT, "hovermode": "x unified"}
+    if not waiting:
+        return layout
+    start, end = (str(edge) for edge in (waiting[0] - WEEK * 0.6, waiting[-1] + WEEK * 0.6))
+    box = {"type": "rect", "x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1}
+    label = {"text": "Still<br>maturing", "textposition": "middle center", "font": {"size": 11}}
+    shape = {**box, "fillcolor": "var(--hover)", "line": {"width": 0}, "label": label}
+    return layout | {"shapes": [shape], "xaxis": DATES | {"range": [str(first - WEEK * 0.6), end]}}
+
+
+def mark_x(x: float, text: str, side: str = "left") -> tuple[Trace, Trace]:
+    """A dotted upright line, and its label."""
+    line = {"color": "var(--muted)", "width": 1, "dash": "dot"}
+    shape = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+    place = {"x": x, "yref": "paper", "y": 0.02, "xanchor": side, "yanchor": "bottom"}
+    return shape, {**place, "text": text, "showarrow": False}
+
+
+def tell_age(week: date) -> str:
+    return f"Labels to the week of {day(week)}, {(timezone.localdate() - week).days} days old."
