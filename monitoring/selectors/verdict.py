@@ -15,6 +15,9 @@ CAUSES = (
     *("worse_ranking", "base_rate_moved", "calibration_drifted", "cancellations_moved"),
 )
 """Alert kinds. Each casts doubt on the figures behind those after it."""
+EPISODE_WEEKS = 5
+SOUND_AUC = 0.65
+CROWDED = 0.25
 NOT_THE_DATA = ("run_failed", "contract_test_failed")
 
 
@@ -39,7 +42,24 @@ def read_verdict() -> Verdict:
     for cause in CAUSES:
         if alert := next((alert for alert in alerts if alert.kind == cause), None):
             return Verdict(alert.message, cause, alert.response)
-    return Verdict(describe_precision())
+    return Verdict(describe_precision(), response=explain_long_list())
+
+
+def explain_long_list() -> str:
+    """A sound model still gives a weak list when the list works through most of the company."""
+    pooled, everyone = read_latest("pooled_precision"), read_latest("pooled_prevalence")
+    auc, size = read_latest("auc"), read_latest("holdout_size")
+    if not (pooled and everyone and auc and size) or pooled.low is None:
+        return ""
+    busy = EPISODE_WEEKS * (size.detail["listed"] + size.detail["held_out"])
+    share = busy / everyone.detail["accounts"]
+    if pooled.low > (everyone.value or 0) or (auc.low or 0) < SOUND_AUC or share < CROWDED:
+        return ""
+    return (
+        f"The model ranks well (ROC AUC {auc.value:.2f}), but {spell_share(share)} of all accounts "
+        "were flagged within five weeks, so each list reaches far down the ranking. See on the "
+        "Capacity page what a shorter list would find."
+    )
 
 
 def describe_precision() -> str:
@@ -56,6 +76,8 @@ def describe_precision() -> str:
         opening = "The list finds leavers"
     elif (pooled.high or 0) < everyone.value:
         opening = "The list finds fewer leavers than chance"
+    elif pooled.detail["weeks"] >= 13:
+        opening = "The list is not clearly better than chance"
     against = (
         "" if rule is None or rule.value is None else f"{spell_share(rule.value)} for the rule and "
     )

@@ -11,6 +11,12 @@ register.filter("algorithm", name_algorithm)
 
 
 @register.filter
+def signed(count: float | None) -> str:
+    """A whole number that may be below zero, with the minus sign that money has."""
+    return DASH if count is None else f"{round(count):,}".replace("-", "−")
+
+
+@register.filter
 def rate(found: dict[str, Any] | None) -> str:
     """A share, with its interval in small print."""
     if not found:

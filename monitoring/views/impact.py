@@ -104,7 +104,7 @@ def chart_effect() -> Chart | None:
     titles = {
         "helps": "The interval is above zero: calling works",
         "harms": "The interval is below zero: calling does harm",
-        "too_early": "The interval still includes no effect",
+        "too_early": "The interval still includes zero",
     }
     zero = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0}
     return Chart(

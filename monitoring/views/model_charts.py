@@ -1,6 +1,5 @@
 """The charts of a model's report."""
 
-import textwrap
 from datetime import date
 
 from accounts.templatetags.figures import percent
@@ -10,7 +9,7 @@ from monitoring.views.traces import PERCENT, draw_line, tell_age
 from scoring.core.report import name_algorithm, title_estimate
 from scoring.models.registry import ModelVersion
 
-FEATURES_SHOWN = 12
+FEATURES_SHOWN = 10
 
 
 def tell_test(model: ModelVersion) -> str:
@@ -83,7 +82,7 @@ def chart_reliability(model: ModelVersion, live: Reading | None) -> Chart:
         title=f"The riskiest accounts were given {percent(riskiest['risk'])}, and "
         f"{percent(riskiest['churn'])} of them left",
         note=note,
-        x_title="Risk given, in tenths of the accounts",
+        x_title="Risk given (a point is a tenth of accounts)",
         y_title="Accounts that left",
         traces=[draw_line("Exact", [0, top], [0, top], "faint", "dot") | {"mode": "lines"}, *lines],
         layout={"xaxis": PERCENT, "yaxis": PERCENT},
@@ -98,7 +97,8 @@ def chart_importance(model: ModelVersion) -> Chart | None:
     if not weights:
         return None
     labels = [describe_feature(name, model.report["kind"]).label for name, _ in weights]
-    short = [textwrap.shorten(label, 30, placeholder="…") for label in labels]
+    # Above their bars, whole labels fit at any width.
+    above = {"x": 0, "xanchor": "left", "yshift": 13, "xshift": -2, "showarrow": False}
     places = list(range(len(labels)))
     return Chart(
         title=f"“{labels[0]}” moves the score most",
@@ -118,12 +118,12 @@ def chart_importance(model: ModelVersion) -> Chart | None:
         layout={
             "xaxis": {"showgrid": True},
             "yaxis": {
-                "tickvals": places,
-                "ticktext": short,
-                "autorange": "reversed",
+                "showticklabels": False,
+                "range": [len(labels) - 0.6, -0.8],
                 "showgrid": False,
             },
-            "bargap": 0.4,
+            "annotations": [above | {"y": at, "text": label} for at, label in enumerate(labels)],
+            "bargap": 0.72,
         },
-        height=70 + 26 * len(labels),
+        height=70 + 32 * len(labels),
     )

@@ -91,7 +91,7 @@ def _compare(own: Reading, rule: Reading) -> str:
     reach = ((lower.high or 0) - (lower.value or 0)) ** 2 + (
         (upper.value or 0) - (upper.low or 0)
     ) ** 2
-    finding = "is within chance of"
+    finding = "shows no clear gap to"
     if (own.value - rule.value) ** 2 > reach:
         finding = "beats" if upper is own else "trails"
     return f"{finding} the rule: {percent(own.value)} against {percent(rule.value)}"

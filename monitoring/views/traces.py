@@ -59,7 +59,8 @@ def shade_maturing(first: date, waiting: Sequence[date]) -> Trace:
         return layout
     start, end = (str(edge) for edge in (waiting[0] - WEEK * 0.6, waiting[-1] + WEEK * 0.6))
     box = {"type": "rect", "x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1}
-    label = {"text": "Still<br>maturing", "textposition": "middle center", "font": {"size": 11}}
+    label: Trace = {"text": "Maturing", "textposition": "middle center", "font": {"size": 11}}
+    label["textangle"] = -90
     shape = {**box, "fillcolor": "var(--hover)", "line": {"width": 0}, "label": label}
     return layout | {"shapes": [shape], "xaxis": DATES | {"range": [str(first - WEEK * 0.6), end]}}
 
