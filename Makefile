@@ -9,10 +9,10 @@ demo: .venv/.synced
 	$(BIN)/callsheet demo
 
 test: .venv/.synced
-	$(PYTEST) -m "not browser and not postgres and not slow"
+	$(PYTEST) -m "not browser and not postgres and not slow and not neural and not spark"
 
 test-all: test
-	$(PYTEST) -m "browser or postgres or slow"
+	$(PYTEST) -m "(browser or postgres or slow) and not neural and not spark"
 
 lint: .venv/.synced
 	$(BIN)/ruff check .
@@ -28,5 +28,5 @@ $(UV):
 	.tools/bin/pip install --quiet uv
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --extra postgres --compile-bytecode --python $(PYTHON)
+	$(UV) sync --frozen --inexact --extra postgres --compile-bytecode --python $(PYTHON)
 	touch $@

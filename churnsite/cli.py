@@ -9,6 +9,8 @@ COMMANDS = {
     "demo": "Try Callsheet on a simulated company",
     "simulate": "Write a simulated company's input files",
     "import_data": "Import files or folders",
+    "sources": "Add, list or pull self-refreshing folders and SQL queries",
+    "readiness": "Say whether the data can make a good list",
     "configure": "Show or change settings",
     "train": "Train and backtest the models",
     "run_week": "Make this week's call list",
@@ -18,6 +20,7 @@ COMMANDS = {
     "drivers": "Test signals' links with churn, like for like",
     "serve": "Run the web server and the worker",
     "add_user": "Create a login",
+    "erase": "Erase one customer from all stored data",
 }
 
 
