@@ -28,7 +28,10 @@ LATER_WEEKS, GAP_WEEKS = 6, 5
 
 def judge(rows: pd.DataFrame, top_share: float) -> dict[str, float]:
     top = rows.groupby("week")["score"].rank(ascending=False, pct=True) <= top_share
-    return {"precision": rows["label"][top].mean(), "roc_auc": roc_auc_score(rows["label"], rows["score"])}
+    return {
+        "precision": rows["label"][top].mean(),
+        "roc_auc": roc_auc_score(rows["label"], rows["score"]),
+    }
 
 
 def try_company(seed: int, folder: Path, accounts: int = 3000) -> dict[str, dict[str, float]]:
@@ -42,7 +45,10 @@ def try_company(seed: int, folder: Path, accounts: int = 3000) -> dict[str, dict
     drawn = np.random.default_rng(seed).random(len(rows)) < 0.2
     model = LGBMClassifier(verbose=-1).fit(matrix[past & ~drawn], rows["label"][past & ~drawn])
     rows["score"] = model.predict_proba(matrix)[:, 1]
-    return {"claimed": judge(rows[past & drawn], 200 / accounts), "delivered": judge(rows[later], 200 / accounts)}
+    return {
+        "claimed": judge(rows[past & drawn], 200 / accounts),
+        "delivered": judge(rows[later], 200 / accounts),
+    }
 
 
 if __name__ == "__main__":

@@ -61,7 +61,13 @@ def try_company(seed: int, folder: Path) -> Iterator[dict[str, object]]:
                 affected[rank_accounts(scored, policy).index[: policy.places]].mean()
                 for scored in (sound, as_zero, as_missing)
             )
-            yield {"outage": name, "rank_by": rank_by, "usual": usual, "as_zero": zero / usual, "as_missing": missing / usual}
+            yield {
+                "outage": name,
+                "rank_by": rank_by,
+                "usual": usual,
+                "as_zero": zero / usual,
+                "as_missing": missing / usual,
+            }
 
 
 if __name__ == "__main__":
@@ -69,4 +75,6 @@ if __name__ == "__main__":
     for seed in range(int(sys.argv[1]) if sys.argv[1:] else 3):
         with TemporaryDirectory() as scratch:
             found += try_company(seed, Path(scratch))
-    print(pd.DataFrame(found).groupby(["rank_by", "outage"]).agg(["min", "max"]).round(2).to_string())
+    print(
+        pd.DataFrame(found).groupby(["rank_by", "outage"]).agg(["min", "max"]).round(2).to_string()
+    )

@@ -35,6 +35,8 @@ def draw_feed(row: FeedRow | None, week: date) -> Chart | None:
     else:
         way = "more" if found > usual else "fewer"
         finding = f"{abs(found / usual - 1):.0%} {way} rows last week than usual"
+        if found < usual and row.count.detail.get("holidays"):
+            finding += ", over the holidays"
     hover = {"hovertemplate": "%{y:,.0f}"}
     traces = [{"type": "bar", "name": "Arrived", "x": days, "y": rows, **hover}]
     if usual:
@@ -79,7 +81,7 @@ def _label_bars(labels: list[str]) -> dict[str, Any]:
     ticks = {
         "tickvals": list(range(len(labels))),
         "ticktext": [
-            shorten(one, 34, placeholder="…") if " " in one[:33] else one[:34] for one in labels
+            shorten(one, 38, placeholder="…") if " " in one[:37] else one[:38] for one in labels
         ],
     }
     return {

@@ -41,7 +41,9 @@ def broken(db, tables):
     import_frames(damage(tables, Fault("source_stops", MONDAY)))
 
 
-def test_a_held_week_released_anyway_then_repaired_discarded_and_made_again(command, team, tables, broken):
+def test_a_held_week_released_anyway_then_repaired_discarded_and_made_again(
+    command, team, tables, broken
+):
     assert run_week(MONDAY, dry_run=True).status == "held"
     assert not (Run.objects.exists() or Alert.objects.exists() or Incident.objects.exists())
     with pytest.raises(SystemExit, match="3"):
@@ -53,12 +55,16 @@ def test_a_held_week_released_anyway_then_repaired_discarded_and_made_again(comm
 
     with pytest.raises(CommandError, match="Give a reason"):
         command("run_week", "--as-of", MONDAY, "--release-anyway", " ")
-    result = json.loads(command("run_week", "--as-of", MONDAY, "--release-anyway", "Known", "--json"))
+    result = json.loads(
+        command("run_week", "--as-of", MONDAY, "--release-anyway", "Known", "--json")
+    )
     assert (result["status"], result["alerts"][0]["slice"]) == ("released", "ios")
     assert AuditEvent.objects.get(action="Released a held list").detail.endswith("Known")
     run = Run.objects.get()
     stored = read_snapshot(run).set_index("account_id")
-    on_ios = stored.index.isin(tables["usage"].query("source == 'ios' and occurred_at < '2026-02-28'")["account_id"])
+    on_ios = stored.index.isin(
+        tables["usage"].query("source == 'ios' and occurred_at < '2026-02-28'")["account_id"]
+    )
     assert stored["events_7d"][on_ios].isna().all()
     assert stored["events_7d"][~on_ios].notna().mean() > 0.8
 
@@ -75,18 +81,29 @@ def test_a_held_week_released_anyway_then_repaired_discarded_and_made_again(comm
 
 def test_a_silence_that_a_lead_calls_real_holds_nothing(team, broken):
     assert run_week(MONDAY).status == "held"
-    sign_in(team.lead).post(reverse("dismiss_incident", args=[Incident.objects.get().pk]), {"reason": "App retired"})
+    sign_in(team.lead).post(
+        reverse("dismiss_incident", args=[Incident.objects.get().pk]), {"reason": "App retired"}
+    )
     assert (run_week(MONDAY).status, read_outages()) == ("released", [])
 
 
 def test_usage_under_other_ids_is_held_as_such(db, tables):
     usage = tables["usage"]
-    renamed = usage["account_id"].mask(usage["occurred_at"] >= "2026-02-23", "x" + usage["account_id"])
+    renamed = usage["account_id"].mask(
+        usage["occurred_at"] >= "2026-02-23", "x" + usage["account_id"]
+    )
     import_frames(tables | {"usage": usage.assign(account_id=renamed)})
     assert "an account id that is no customer's" in run_week(MONDAY).alerts[0]["message"]
 
 
-@pytest.mark.parametrize(("late", "rows", "cause"), [(0, 60, ""), (2, 60, "usually comes every 7 days"), (0, 20, "have 20 rows, against a usual 60")])
+@pytest.mark.parametrize(
+    ("late", "rows", "cause"),
+    [
+        (0, 60, ""),
+        (2, 60, "usually comes every 7 days"),
+        (0, 20, "have 20 rows, against a usual 60"),
+    ],
+)
 def test_a_late_or_short_batch_of_snapshots_is_held(db, late, rows, cause):
     batches = [
         pd.DataFrame({"account_id": [f"a{n}" for n in range(60 if back else rows)]}).assign(
@@ -104,7 +121,9 @@ def test_a_late_or_short_batch_of_snapshots_is_held(db, late, rows, cause):
 def test_a_list_that_someone_has_worked_cannot_be_discarded(team):
     earlier, run = release_list(weeks_ago=6, prefix="b"), release_list()
     entry = run.entries.first()
-    Treatment.objects.create(key="1", account=entry.account, entry=entry, called_at=NOON, called_on=run.week)
+    Treatment.objects.create(
+        key="1", account=entry.account, entry=entry, called_at=NOON, called_on=run.week
+    )
     for one, cause in ((earlier, "Only the newest"), (run, "Calls have been logged")):
         with pytest.raises(Refused, match=cause):
             discard_list(one, "Why not", team.lead)

@@ -38,7 +38,9 @@ def webhook(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.posts, server.status = [], 200
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("CALLSHEET_ALERT_URLS", f"nonsense json://127.0.0.1:{server.server_port}/secret")
+        monkeypatch.setenv(
+            "CALLSHEET_ALERT_URLS", f"nonsense json://127.0.0.1:{server.server_port}/secret"
+        )
         yield server
         server.shutdown()
 
@@ -78,7 +80,10 @@ def test_each_address_gets_an_alert_once_and_a_failed_send_is_tried_again(team, 
     deliver_alerts()
     assert sorted(one.to for one in mail.outbox) == [["admin@example.com"], ["lead@example.com"]]
     [post] = webhook.posts
-    assert all(one.message in post["message"] and one.message in mail.outbox[0].body for one in (DRIFT, FAULT))
+    assert all(
+        one.message in post["message"] and one.message in mail.outbox[0].body
+        for one in (DRIFT, FAULT)
+    )
     assert "secret" not in str(Alert.objects.values())
 
     find(1, DRIFT, FAULT)  # The fault now stops another week's list.

@@ -17,7 +17,12 @@ IN_ASIA = (SLICES["region"] == "Asia").to_numpy()
 
 def draw_week(seed, asia=None):
     values = np.random.default_rng(seed).poisson(20, 900).astype(float)
-    return pd.DataFrame({"account_id": ACCOUNTS, "users_30d": values if asia is None else np.where(IN_ASIA, asia, values)})
+    return pd.DataFrame(
+        {
+            "account_id": ACCOUNTS,
+            "users_30d": values if asia is None else np.where(IN_ASIA, asia, values),
+        }
+    )
 
 
 def check(*weeks):

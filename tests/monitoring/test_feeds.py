@@ -48,7 +48,9 @@ def list_held(report):
 def test_a_source_that_stops_for_a_weekend_is_named_with_its_first_day():
     report = check(web=draw(OFFICE), ios=lose(draw(OFFICE, 1), -2))
     assert list_held(report) == ["ios"]
-    assert report.findings[0].message.startswith("No usage from the source ios since Saturday 13 June")
+    assert report.findings[0].message.startswith(
+        "No usage from the source ios since Saturday 13 June"
+    )
     assert [(one.starts, one.ends) for one in report.outages] == [(date(2026, 6, 13), None)]
 
 
@@ -82,12 +84,20 @@ def test_a_week_with_a_tenth_of_its_rows_holds_and_one_with_half_warns():
         pytest.param({"web": draw(OFFICE), "desk": draw(CLOSED_AT_WEEKENDS)}, id="quiet weekends"),
         pytest.param({"web": lose(draw(CLOSED_AT_WEEKENDS), -3)}, id="a Friday holiday"),
         pytest.param({"web": lose(draw(OFFICE), -1)}, id="a load that runs a day behind"),
-        pytest.param({"week": date(2026, 4, 6), "web": lose(draw([60] * 5 + [0, 40]), -3)}, id="Easter"),
-        pytest.param({"week": date(2027, 1, 4), "web": lose(draw(CLOSED_AT_WEEKENDS), -11)}, id="Christmas"),
+        pytest.param(
+            {"week": date(2026, 4, 6), "web": lose(draw([60] * 5 + [0, 40]), -3)}, id="Easter"
+        ),
+        pytest.param(
+            {"week": date(2027, 1, 4), "web": lose(draw(CLOSED_AT_WEEKENDS), -11)}, id="Christmas"
+        ),
         pytest.param({"web": 3000.0 * (np.arange(DAYS) % 31 == 22)}, id="monthly billing"),
         pytest.param({"web": lose(draw([0.5]), -7)}, id="a tiny company"),
-        pytest.param({"web": draw(OFFICE), "api": lose(draw([3]), -14), "breadth": 3}, id="three customers"),
-        pytest.param({"web": draw(OFFICE), "old": lose(draw(OFFICE, 1), -42)}, id="a retired source"),
+        pytest.param(
+            {"web": draw(OFFICE), "api": lose(draw([3]), -14), "breadth": 3}, id="three customers"
+        ),
+        pytest.param(
+            {"web": draw(OFFICE), "old": lose(draw(OFFICE, 1), -42)}, id="a retired source"
+        ),
         pytest.param({"web": lose(lose(draw(OFFICE), 0, -14), -3)}, id="two weeks of history"),
     ],
 )
@@ -105,7 +115,10 @@ def test_a_gap_is_followed_until_it_is_repaired_or_dismissed():
     gaps = [replace(check(web=web[:DAYS], ios=stopped[:DAYS]).gaps[0], id=1)]
 
     still = check(later, gaps, web=web, ios=stopped)
-    assert (list_held(still), [(one.id, one.until) for one in still.gaps]) == (["ios"], [(1, later)])
+    assert (list_held(still), [(one.id, one.until) for one in still.gaps]) == (
+        ["ios"],
+        [(1, later)],
+    )
     resumed = check(later, gaps, web=web, ios=lose(ios, DAYS - 2, DAYS + 3))
     assert (list_held(resumed), resumed.outages[0].ends) == ([], JUNE + timedelta(3))
     repaired = check(later, gaps, web=web, ios=ios)

@@ -7,6 +7,7 @@ import numpy as np
 
 from monitoring.core.feeds.counts import Series
 from monitoring.core.feeds.feed import spell_day
+from monitoring.core.feeds.holidays import mark_holidays
 from monitoring.core.feeds.rhythm import HOLD_EVIDENCE, Rhythm
 from monitoring.core.result import Result, Status
 
@@ -65,7 +66,8 @@ def _judge_volume(volume: Result, rhythm: Rhythm) -> Result:
     detail = {
         **volume.detail,
         "usual": round(usual * per_active, 1),
-        "usual_days": (per_active * rhythm.usual[-DAYS_SHOWN:]).round(1).tolist(),
+        "usual_days": rhythm.usual_rows[-DAYS_SHOWN:].round(1).tolist(),
+        "holidays": bool(mark_holidays(series.since, len(series.rows))[-7:].any()),
     }
     return replace(
         volume, status=status, message=message, lower_limit=lower, upper_limit=upper, detail=detail

@@ -41,6 +41,10 @@ class Rhythm:
         series, days = self.series, self.reference
         return float(active * series.rows[days].sum() / series.active[days].sum())
 
+    @property
+    def usual_rows(self) -> np.ndarray:
+        return _repeat_weekdays(self.series.rows, self.reference)
+
     def weigh(self, found: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """Evidence of a shortfall: the negative binomial's log-likelihood ratio.
 

@@ -37,11 +37,11 @@ def _round(count: float) -> str:
 def advise(gap: Gap) -> Finding:
     feed = gap.feed
     harm = {
-        "usage": "Those accounts would look as if they had gone quiet.",
-        "orders": "Those customers would look as if they had stopped ordering.",
-        "tickets": "Accounts in trouble would look calm.",
-        "payments": "Failed payments would go unseen.",
-    }.get(feed.table, "Customers who have left could be listed.")
+        "usage": "Without these rows, active accounts look quiet.",
+        "orders": "Without these rows, regulars look as if they had stopped ordering.",
+        "tickets": "Without these rows, accounts in trouble look calm.",
+        "payments": "Without these rows, failed payments go unseen.",
+    }.get(feed.table, "Without these rows, customers who have left could be listed.")
     response = (
         f"Repair the export or sync, and import the missing {NOUNS[feed.table]}: a held week is "
         "then scored again. Retraining will not help."

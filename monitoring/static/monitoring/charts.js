@@ -2,7 +2,7 @@
 
 const axis = {
   automargin: true, fixedrange: true, zeroline: false,
-  gridcolor: "var(--line)", linecolor: "var(--line-strong)", title: { standoff: 10 },
+  gridcolor: "var(--line)", linecolor: "var(--line-strong)", title: { standoff: 10, font: { size: 12 } },
 };
 const template = {
   layout: {
