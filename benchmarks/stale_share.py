@@ -19,15 +19,14 @@ from accounts.core.store import Store, store_frames
 from scoring.core.dataset import build_dataset
 from scoring.core.outages import Outage, find_affected
 from scoring.core.panel import open_panel
-from scoring.core.policy import Policy, rank_accounts
+from scoring.core.policy import Policy, draft_list
 from scoring.core.training import train_models
-from scoring.core.week import read_population, score_week
+from scoring.core.week import keep_usual_share, read_population, score_week
 
 MONDAY = date(2026, 6, 1)
 OUTAGES = {
     "ios, a weekend": Outage("usage", MONDAY - timedelta(2), None, "source", "ios"),
-    "ios, 16 days": Outage("usage", MONDAY - timedelta(16), None, "source", "ios"),
-    "web, 9 days": Outage("usage", MONDAY - timedelta(9), None, "source", "web"),
+    "android, 16 days": Outage("usage", MONDAY - timedelta(16), None, "source", "android"),
     "Europe's usage, 9 days": Outage("usage", MONDAY - timedelta(9), None, "region", "Europe"),
     "Europe's tickets, a week": Outage("tickets", MONDAY - timedelta(7), None, "region", "Europe"),
 }
@@ -41,8 +40,13 @@ def lose_rows(tables: dict[str, pd.DataFrame], outage: Outage) -> pd.DataFrame:
     return rows[(place != outage.value) | (moments < pd.Timestamp(outage.starts))]
 
 
+def list_flagged(rows: pd.DataFrame, policy: Policy) -> pd.Index:
+    draft = draft_list(rows, MONDAY, policy, keep_usual_share(rows, policy, {}), {})
+    return draft.index[draft["arm"] != ""]
+
+
 def try_company(seed: int, folder: Path) -> Iterator[dict[str, object]]:
-    tables, settings = simulate("subscription", 3000, 45, seed, MONDAY), Settings()
+    tables, settings = simulate("subscription", 3000, 36, seed, MONDAY), Settings()
     store = store_frames(folder, tables)
     with open_panel(store, settings, MONDAY, MONDAY) as panel:
         training = train_models(build_dataset(panel), settings, {})
@@ -58,7 +62,7 @@ def try_company(seed: int, folder: Path) -> Iterator[dict[str, object]]:
         for rank_by in ("value", "risk"):
             policy = Policy.from_settings(Settings(rank_by=rank_by))
             usual, zero, missing = (
-                affected[rank_accounts(scored, policy).index[: policy.places]].mean()
+                affected[list_flagged(scored, policy)].mean()
                 for scored in (sound, as_zero, as_missing)
             )
             yield {

@@ -1,6 +1,7 @@
 """This week's scores and list against earlier weeks'. All of these only warn."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -11,6 +12,7 @@ from monitoring.core.stability import MOST_SLICES, measure_psi
 
 Checked = tuple[list[Result], list[Finding]]
 LEAST_MOVE = 0.15
+TURN = 5
 CHECK_DATA = "Look on Data health for a feed or feature that moved at the same time."
 
 
@@ -36,33 +38,30 @@ def check_scores(week: date, scores: pd.DataFrame, earlier: Sequence[pd.DataFram
 
 
 def check_composition(
-    week: date, flagged: pd.Series, earlier: pd.Series, slices: pd.DataFrame
+    week: date, flagged: pd.Series, earlier: Sequence[pd.Series], slices: pd.DataFrame
 ) -> Checked:
-    """Each slice's share of the `flagged` account ids, against its share of `earlier` lists."""
+    """Each slice's share of the `flagged` account ids, against its range in `earlier` lists.
+
+    Lists differ by design while the largest accounts sit in episodes, so it takes a whole turn
+    of them to know what is usual.
+    """
     results, findings = [], []
     for dimension in slices if len(flagged) else ():
-        now, before = (slices[dimension].reindex(ids).fillna("") for ids in (flagged, earlier))
-        commonest = pd.concat([now, before]).value_counts().index[:MOST_SLICES]
+        lists = (slices[dimension].reindex(ids).fillna("") for ids in (flagged, *earlier))
+        shares = pd.DataFrame([one.value_counts(normalize=True) for one in lists]).fillna(0)
         moves = []
-        for value in commonest[commonest != ""]:
-            share, usual = (now == value).mean(), (before == value).mean()
-            # Four standard errors of the difference of two shares.
-            pooled = (share + usual) / 2
-            error = np.sqrt(pooled * (1 - pooled) * (1 / len(now) + 1 / max(len(before), 1)))
-            room = max(LEAST_MOVE, 4 * error)
-            status = Status.WARN if abs(share - usual) > room else Status.OK
-            results.append(
-                Result(
-                    "composition",
-                    week,
-                    share,
-                    f"{dimension} {value}",
-                    status if len(before) else Status.UNKNOWN,
-                    lower_limit=np.maximum(0, usual - room),
-                    upper_limit=np.minimum(1, usual + room),
-                    detail={"dimension": dimension, "value": value, "usual": usual},
-                )
+        for value in shares.max().drop("", errors="ignore").nlargest(MOST_SLICES).index:
+            share, before = shares[value].iloc[0], shares[value].iloc[1:]
+            usual = before.mean()
+            room = max(
+                LEAST_MOVE, 3 * np.sqrt(usual * (1 - usual) / len(flagged)), 4 / len(flagged)
             )
+            lower, upper = np.clip([before.min() - room, before.max() + room], 0, 1)
+            status = Status.OK if lower <= share <= upper else Status.WARN
+            status = status if len(before) >= TURN else Status.UNKNOWN
+            detail = {"dimension": dimension, "value": value, "usual": usual}
+            reading = Result("composition", week, share, f"{dimension} {value}", status)
+            results.append(replace(reading, lower_limit=lower, upper_limit=upper, detail=detail))
             if status == Status.WARN:
                 moves.append(f"{value} is {share:.0%} of the list, against a usual {usual:.0%}.")
         if moves:

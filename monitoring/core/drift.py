@@ -66,7 +66,10 @@ def _choose_slices(
     dimensions = np.array([dimension for dimension, _ in comparison.names])
     cuts = [np.flatnonzero(is_out & (dimensions == one)) for one in dict.fromkeys(dimensions[1:])]
     cuts = [at for at in cuts if 0 < len(at) < np.sum(dimensions == dimensions[at[0]])]
-    if not cuts or (is_psi and is_out[0]):
+    if is_psi and is_out[0]:  # A shift in everyone has a place only if the rest are quite still.
+        is_stirred = ~is_out & (values > limits / 4)
+        cuts = [at for at in cuts if not is_stirred[dimensions == dimensions[at[0]]].any()]
+    if not cuts:
         return [0]
     return [0, *max(cuts, key=lambda at: values[at].mean())]
 
@@ -79,18 +82,19 @@ def _list_labels(results: Sequence[Result]) -> str:
 
 
 def _group_by_place(results: Sequence[Result]) -> dict[tuple[str, str], list[Result]]:
+    """The worst first. A feature that is out in a slice is not listed for everyone as well."""
+    sliced = {result.detail["label"] for result in results if result.detail["dimension"]}
+    own = [one for one in results if one.detail["dimension"] or one.detail["label"] not in sliced]
     places: dict[tuple[str, str], list[Result]] = {}
-    for result in sorted(results, key=lambda result: -(result.value or 0)):
+    for result in sorted(own, key=lambda result: -(result.value or 0)):
         places.setdefault((result.detail["dimension"], result.detail["value"]), []).append(result)
     return places
 
 
 def _advise_on_blanks(results: Sequence[Result]) -> list[Finding]:
-    sliced = {result.detail["label"] for result in results if result.detail["dimension"]}
-    own = [one for one in results if one.detail["dimension"] or one.detail["label"] not in sliced]
     holding = {result.detail["label"] for result in results if result.status == Status.HOLD}
     findings = []
-    for (dimension, value), found in _group_by_place(own).items():
+    for (dimension, value), found in _group_by_place(results).items():
         where = f" in the {dimension} {value}" if dimension else ""
         message = (
             f"{_list_labels(found)} went blank{where}: missing for {found[0].value:.0%} of "

@@ -9,8 +9,9 @@ import pandas as pd
 from accounts.core.calendar import WEEK
 from accounts.core.errors import Refused
 from accounts.models.account import Account
+from monitoring.core.composition import TURN
 from monitoring.models.readings import Reading
-from scoring.models.runs import HoldoutAssignment, Run
+from scoring.models.runs import Run
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.snapshots import read_snapshot
 
@@ -24,8 +25,8 @@ COMPARED = (7, 2, 0)
 class Baseline:
     snapshots: list[tuple[Run, pd.DataFrame]]
     """Oldest first."""
-    flagged: pd.Series
-    """The account ids on the last five lists: one whole turn of episodes."""
+    flagged: list[pd.Series]
+    """The account ids on each of the last few lists."""
     overlaps: list[float]
 
 
@@ -35,10 +36,13 @@ def read_baseline(week: date) -> Baseline:
     for place in dict.fromkeys(min(back, len(runs) - 1) for back in COMPARED if runs):
         with suppress(Refused):  # A lost file from an earlier week is no reason to stop this one.
             snapshots.append((runs[place], read_snapshot(runs[place])))
-    flagged = HoldoutAssignment.objects.filter(run__in=runs[:5]).values_list("account", flat=True)
+    flagged = [
+        pd.Series(list(run.assignments.values_list("account", flat=True)), dtype="str")
+        for run in runs[:TURN]
+    ]
     overlaps = Reading.objects.filter(monitor="overlap", week__in=[run.week for run in runs])
     known = [value for value in overlaps.values_list("value", flat=True) if value is not None]
-    return Baseline(snapshots, pd.Series(list(flagged), dtype="str"), known)
+    return Baseline(snapshots, flagged, known)
 
 
 def read_slices(rows: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:

@@ -135,7 +135,7 @@ def draw_drift(readings: list[Reading], week: date) -> Chart | None:
     ]
     layout = {**ACROSS, "yaxis": _label_bars(labels), "bargap": 0.4, "showlegend": True}
     note = f"The {len(shown)} that moved most. {_spell_age(week)}"
-    return Chart(title, note, "Population stability index (PSI)", "Feature", traces, layout, 320)
+    return Chart(title, note, "Shift (PSI)", "Feature", traces, layout, 320)
 
 
 def draw_composition(readings: list[Reading], week: date) -> Chart | None:
@@ -146,8 +146,8 @@ def draw_composition(readings: list[Reading], week: date) -> Chart | None:
     title = f"{first.detail['value']} is {first.value:.0%} of the list"
     if first.status == Status.WARN:
         title += f", against a usual {first.detail['usual']:.0%}"
-    elif has_usual:
-        title = "The list's mix is close to that of recent lists"
+    elif first.status == Status.OK:
+        title = "The list's mix is within the range of recent lists"
     shown = sorted(readings[:10], key=lambda one: (one.detail["dimension"], -(one.value or 0)))
     labels = [one.detail["value"] for one in shown]
     common = {

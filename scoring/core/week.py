@@ -6,11 +6,12 @@ from datetime import date
 
 import pandas as pd
 
+from accounts.core.calendar import find_monday
 from accounts.core.errors import Refused
 from scoring.core.artifact import Artifact
 from scoring.core.outages import Outage, blank_stale
 from scoring.core.panel.base import Panel
-from scoring.core.policy import Policy, choose_call_by, draft_list
+from scoring.core.policy import Policy, choose_call_by, draft_list, rank_accounts
 from scoring.core.reasons import write_reasons
 
 NOBODY = {
@@ -38,7 +39,44 @@ def score_week(
     features = panel.read_features(rows, artifact.layout)
     features, stale, names = blank_stale(panel, week, rows, features, outages)
     scores = artifact.score(rows, features).assign(stale=stale)
+    if 0 < stale.mean() < 1:
+        felt = [one for one in outages if any(one.spoils(week, days) for days in (7, 30, 90))]
+        starts = min(outage.starts for outage in felt or outages)
+        scores = scores.join(_score_sound_week(panel, find_monday(starts), rows, artifact))
     return ScoredWeek(week, rows.join(scores), features, artifact, names)
+
+
+def _score_sound_week(
+    panel: Panel, week: date, rows: pd.DataFrame, artifact: Artifact
+) -> pd.DataFrame:
+    """`sound_score` and `sound_risk`: those of an earlier Monday, for the accounts it had."""
+    then = panel.read_rows([week])
+    if then.empty:
+        return pd.DataFrame(index=rows.index)
+    scores = artifact.score(then, panel.read_features(then, artifact.layout))
+    by_account = scores[["score", "risk"]].set_axis(then["account_id"]).add_prefix("sound_")
+    return by_account.reindex(rows["account_id"]).set_axis(rows.index)
+
+
+def keep_usual_share(
+    rows: pd.DataFrame, policy: Policy, exclusions: Mapping[str, str]
+) -> dict[str, str]:
+    """`exclusions`, and the accounts that must give way for the stale ones to keep their share.
+
+    Missing features pull a score towards the middle, which moves a whole slice up or down the
+    ranking. So it gets as many places as its last sound scores would win, and today's fill them.
+    """
+    if "sound_score" not in rows:
+        return dict(exclusions)
+    free, places = rows[~rows["account_id"].isin(list(exclusions))], policy.limit_flagged(len(rows))
+    sound = free[["account_id", "value", "stale"]].assign(
+        **{name: free[f"sound_{name}"].fillna(free[name]) for name in ("score", "risk")}
+    )
+    usual = int(rank_accounts(sound, policy)["stale"][:places].sum())
+    ranked = rank_accounts(free, policy)
+    quota = ranked["stale"].map({True: usual, False: places - usual})
+    surplus = ranked["account_id"][ranked.groupby("stale").cumcount() >= quota]
+    return {**exclusions, **dict.fromkeys(surplus, "below_cut")}
 
 
 def read_population(panel: Panel, week: date) -> pd.DataFrame:
@@ -59,6 +97,7 @@ def draft_week(
     currency: str,
 ) -> pd.DataFrame:
     """The policy's draft, in rank order. Flagged accounts also get `reasons` and `call_by`."""
+    exclusions = keep_usual_share(scored.rows, policy, exclusions)
     draft = draft_list(scored.rows, scored.week, policy, exclusions, families)
     renewals = draft["renews_on"]
     draft["renews_on"] = renewals.dt.date.astype(object).where(renewals.notna(), None)

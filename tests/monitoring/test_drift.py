@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from accounts.core.settings import Settings
 from monitoring.core.composition import check_composition, check_overlap, check_scores
 from monitoring.core.drift import check_features
 from monitoring.core.stability import Comparison, measure_psi
 from scoring.core.features import describe_feature
+from scoring.core.policy import Policy, draft_list
+from scoring.core.week import keep_usual_share
 
 MONDAY = date(2026, 3, 2)
 ACCOUNTS = pd.Series([f"a{number}" for number in range(900)])
@@ -68,9 +71,11 @@ def test_a_region_that_goes_blank_is_named_and_later_weeks_still_alert():
 
 
 def test_a_list_that_turns_to_one_region_warns():
-    assert check_composition(MONDAY, ACCOUNTS[:250], ACCOUNTS[250:], SLICES)[1] == []
-    [finding] = check_composition(MONDAY, ACCOUNTS[IN_ASIA][:250], ACCOUNTS[:600], SLICES)[1]
+    assert check_composition(MONDAY, ACCOUNTS[:250], [ACCOUNTS[250:]] * 5, SLICES)[1] == []
+    [finding] = check_composition(MONDAY, ACCOUNTS[IN_ASIA][:250], [ACCOUNTS[:600]] * 5, SLICES)[1]
     assert "Asia is 100% of the list, against a usual 33%" in finding.message
+    turn = [ACCOUNTS[IN_ASIA][:250], *[ACCOUNTS[:600]] * 4]
+    assert check_composition(MONDAY, turn[0], turn, SLICES)[1] == []
 
 
 def test_a_ranking_that_jumps_and_scores_that_shift_warn():
@@ -81,3 +86,16 @@ def test_a_ranking_that_jumps_and_scores_that_shift_warn():
     scores = pd.DataFrame({"score": np.linspace(-5, -3, 900), "risk": 0.02})
     assert check_scores(MONDAY, scores, [scores])[1] == []
     assert check_scores(MONDAY, scores + 1, [scores])[1][0].kind == "scores_shifted"
+
+
+@pytest.mark.parametrize("stale_risk", [0.001, 0.9])
+def test_stale_accounts_keep_their_usual_share_of_the_list(stale_risk):
+    sound = np.linspace(0.5, 0.01, 900)
+    rows = pd.DataFrame({"account_id": ACCOUNTS, "value": 100.0, "stale": IN_ASIA})
+    risk = np.where(IN_ASIA, stale_risk, sound)
+    rows = rows.assign(risk=risk, score=risk, sound_risk=sound, sound_score=sound)
+    policy, resting = Policy.from_settings(Settings()), dict.fromkeys(ACCOUNTS[:30], "in_episode")
+    draft = draft_list(rows, MONDAY, policy, keep_usual_share(rows, policy, resting), {})
+    flagged = draft[draft["arm"] != ""]
+    assert (len(flagged), flagged["stale"].sum()) == (90, 30)
+    assert not flagged["account_id"].isin(list(resting)).any()

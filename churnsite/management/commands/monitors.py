@@ -36,7 +36,7 @@ class Command(CallsheetCommand):
         from rich import box
         from rich.table import Table
 
-        headings = ("Monitor", "Slice", "Week", "Value", "95% interval", "Status", "Labels", "Note")
+        headings = ("Monitor", "Slice", "Week", "Value", "95% interval", "Status", "Labels")
         table = Table(*headings, box=box.SIMPLE_HEAD)
         for monitor in BY_SLICE:
             own = [one for one in readings if one["monitor"] == monitor]
@@ -61,6 +61,9 @@ class Command(CallsheetCommand):
         for key in sorted(newest):
             table.add_row(*spell_reading(newest[key]))
         self.open_console().print(table)
+        for (monitor, *_), reading in newest.items():
+            if monitor == "precision":
+                self.stdout.write(make_printable(reading["message"]))
 
 
 def spell_reading(reading: dict[str, Any]) -> list[str]:
@@ -68,7 +71,7 @@ def spell_reading(reading: dict[str, Any]) -> list[str]:
     age = reading["label_age_days"]
     cells = [reading["monitor"], reading["slice"], str(reading["week"]), value]
     cells += [f"{low} to {high}" if low and high else "", reading["status"]]
-    cells += ["" if age is None else f"{age} days old", reading["message"]]
+    cells += ["" if age is None else f"{age} days old"]
     return list(map(make_printable, cells))
 
 
