@@ -14,6 +14,7 @@ from monitoring.core.result import Finding, Result, Status
 from monitoring.core.spelling import spell_day, spell_share, spell_weeks
 
 KINDS = ("holdout_eroded", "holdout_breached", "holdout_shrank", "capacity_mismatch")
+MONITORS = ("holdout_size", "breaches", "share_called", "share_reached", "real_capacity")
 USUAL_WEEKS = 13
 OPEN_WEEKS = 5
 CAPACITY_WEEKS = 3

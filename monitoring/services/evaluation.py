@@ -6,6 +6,7 @@ from datetime import date
 
 import pandas as pd
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.core.calendar import WEEK, find_monday, list_mondays
 from accounts.core.errors import Refused
@@ -48,7 +49,10 @@ UNDATED = "The table has no dates, so no later outcome can be tied to this week'
 def evaluate(panel: Panel, store: Store) -> None:
     """As of `panel.as_of`. Labels are read only for weeks that have matured since last time."""
     released = read_released_runs().prefetch_related("snapshot__model")
+    discarded = Run.objects.exclude(status=Run.Status.RELEASED)
     runs = list(released.filter(week__lte=panel.as_of))[::-1]
+    own = Q(label_age_days__isnull=False) | Q(monitor__in=[*fieldwork.MONITORS, "weeks_to_verdict"])
+    Reading.objects.filter(own, week__in=discarded.values("week")).delete()
     if not runs:
         return
     episodes, findings = read_episode_frame(runs), []

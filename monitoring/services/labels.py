@@ -14,6 +14,7 @@ from accounts.core.errors import Refused
 from accounts.core.files import write_whole
 from accounts.core.store import Store
 from monitoring.models.outcomes import MatureWeek, Outcome
+from monitoring.models.readings import Reading
 from monitoring.selectors.outages import read_outages
 from monitoring.selectors.outcomes import locate_labels, read_definition, read_labels
 from scoring.core.outages import LABEL_TABLES, find_touched
@@ -118,8 +119,10 @@ def _fix_week(panel: Panel, run: Run, labels: pd.DataFrame) -> None:
     flagged = rows.merge(episodes.astype({"account_id": "str"}), on="account_id")
     with transaction.atomic():
         fields = {"definition": read_definition(run), "matured": find_maturity(run, panel)}
-        if not MatureWeek.objects.get_or_create(run=run, defaults=fields)[1]:
+        if not MatureWeek.objects.get_or_create(fields, run=run, snapshot=run.snapshot)[1]:
             return
+        # Any readings are those of a list that was discarded, and this has them read again.
+        Reading.objects.filter(monitor__startswith="effect", week=run.week).delete()
         Outcome.objects.bulk_create(
             Outcome(
                 episode_id=row.id,

@@ -22,4 +22,5 @@ def rate(found: dict[str, Any] | None) -> str:
     if not found:
         return DASH
     value, low, high = (percent(found[key], 1) for key in ("value", "low", "high"))
-    return format_html('{} <small class="muted">{} to {}</small>', value, low[:-1], high[:-1])
+    markup = '{} <small class="muted d-block d-sm-inline">{} to {}</small>'
+    return format_html(markup, value, low[:-1], high[:-1])

@@ -98,6 +98,8 @@ def describe_sizes(
     finding = f"peaks at about {best.calls:,} calls a week"
     if best.net <= 0:
         finding = "is below zero at every size"
+    elif not longest.cost:
+        finding = f"is {money(now.net, currency)} a week now, counting calls as free"
     elif best is longest:
         finding = f"still rises at {best.calls:,} calls a week"
     net = Chart(
@@ -121,8 +123,7 @@ def describe_sizes(
 def describe_coupons(
     request: Request, by_risk: dict[str, list[float]], note: str, currency: str
 ) -> dict[str, Any]:
-    business = dict(request.business)
-    stated = {"wasted": business.get("coupon_cost"), "missed": business.get("missed_cost")}
+    stated = {"wasted": request.business.coupon_cost, "missed": request.business.missed_cost}
     form, costs = _fill(Mistakes, request, {key: cost or None for key, cost in stated.items()})
     if not all(costs.values()):
         return {"form": form}

@@ -84,7 +84,7 @@ def chart_arms(savings: dict[str, Saving]) -> Chart | None:
                 "name": name,
                 "x": [f"Within {one.detail['days']} days" for one in shown],
                 "y": [one.detail[key] for one in shown],
-                "text": [f"{name} {percent(one.detail[key])}" for one in shown],
+                "text": [percent(one.detail[key]) for one in shown],
                 "textposition": "outside",
                 "cliponaxis": False,
                 "hoverinfo": "skip",
@@ -92,8 +92,7 @@ def chart_arms(savings: dict[str, Saving]) -> Chart | None:
             }
             for name, key, colour in arms
         ],
-        layout={"yaxis": PERCENT, "showlegend": False, "bargap": 0.25, "bargroupgap": 0.08}
-        | {"margin": {"t": 22}},
+        layout={"yaxis": PERCENT, "bargap": 0.25, "bargroupgap": 0.08},
     )
 
 

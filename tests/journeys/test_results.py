@@ -1,16 +1,18 @@
 """Faults that only mature labels, logged calls or a second model can show."""
 
 import json
+import re
 from datetime import UTC, date, datetime, time, timedelta
 
 import pandas as pd
 import pytest
 from django.core.management import CommandError
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from accounts.core.calendar import WEEK
 from accounts.core.errors import Refused
-from accounts.core.simulation import Company, Fault, Shape
+from accounts.core.simulation import Company, Fault, Shape, simulate
 from accounts.services.imports import import_frames
 from churnsite.weekly import run_week
 from monitoring.models.incidents import Incident
@@ -161,6 +163,26 @@ def test_an_eroded_holdout_or_an_open_incident_stops_retraining(command, team):
     release(2)
     command("train", "--dataset", dataset.version)
     assert Dataset.objects.count() == 2
+
+
+@pytest.mark.parametrize(("kind", "history"), [("orders", 36), ("table", 28), ("subscription", 6)])
+def test_a_shop_a_table_and_a_company_too_young_for_a_model_are_measured(
+    command, team, kind, history
+):
+    import_frames(simulate(kind, 700, history + 7, 1, FIRST + 7 * WEEK), imported_at=FIRST)
+    for week in range(3):
+        run_week(FIRST + week * WEEK, release_anyway="Only the measuring is under test")
+    readings, _ = monitor(command, 49)
+    assert 0 < readings["pooled_prevalence", str(FIRST + 2 * WEEK)]["value"] < 1
+    pages = {
+        name: read_page(team.lead, name) for name in ("overview", "impact", "models", "capacity")
+    }
+    assert not re.search(r"\b(nan|None)\b", strip_tags("".join(pages.values())))
+    assert ("Find the cut-off" in pages["capacity"]) == (kind == "orders")
+    if kind == "orders":
+        client, url = sign_in(team.lead), reverse("capacity")
+        assert "from a risk of 25%" in client.get(url, {"wasted": 5, "missed": 15}).text
+        assert "Enter a number" in client.get(url, {"wasted": "nan", "missed": 15}).text
 
 
 def test_a_challenger_scaled_differently_fails_its_contract_and_is_kept_out(command, team):
