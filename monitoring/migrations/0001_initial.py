@@ -43,6 +43,7 @@ class Migration(migrations.Migration):
                 ('matured', models.DateField()),
                 ('matured_later', models.DateField(help_text='Set once the 90-day labels are fixed', null=True)),
                 ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='mature', to='scoring.run')),
+                ('snapshot', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='scoring.snapshot')),
             ],
             options={
                 'ordering': ['run__week'],
