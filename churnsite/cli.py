@@ -16,6 +16,8 @@ COMMANDS = {
     "run_week": "Make this week's call list",
     "export": "Write a list, scores, assignments, labels, features or coupons",
     "monitors": "Show the readings and open alerts",
+    "recalibrate": "Correct the champion's risks, as a challenger",
+    "outlook": "Work out when accounts may leave",
     "uplift": "Say whether to rank by whom a call changes",
     "drivers": "Test signals' links with churn, like for like",
     "serve": "Run the web server and the worker",

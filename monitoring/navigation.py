@@ -1,6 +1,7 @@
 from accounts.views.access import Link
 
 LINKS = [
+    Link("Retention", "retention", "chart-line", "Monitor", order=38),
     Link("Data health", "data_health", "heart-pulse", "Monitor", order=20),
     Link("Alerts", "alerts", "bell", "Monitor", order=60),
     Link("Overview", "overview", "gauge", "Monitor", order=10),

@@ -1,8 +1,10 @@
 from django.urls import path
 
 from monitoring.views import alerts, capacity, health, impact, models, overview
+from monitoring.views.retention import show_retention
 
 urlpatterns = [
+    path("retention/", show_retention, name="retention"),
     path("health/", health.show_health, name="data_health"),
     path("health/incidents/<int:incident_id>/dismiss/", health.dismiss, name="dismiss_incident"),
     path("alerts/", alerts.show_alerts, name="alerts"),

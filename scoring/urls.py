@@ -2,7 +2,7 @@ from django.urls import path, register_converter
 
 from scoring import api
 from scoring.models.activity import Trouble
-from scoring.views import account, call_forms, calls, rows, team
+from scoring.views import account, call_forms, calls, rows, team, watchlist
 from scoring.views.lookup import AccountConverter
 
 register_converter(AccountConverter, "account")
@@ -18,6 +18,7 @@ urlpatterns = [
     path("calls/logged/<int:call_id>/", call_forms.correct_call, name="correct_call"),
     path("calls/logged/<int:call_id>/details/", rows.save_details, name="call_details"),
     path("calls/logged/<int:call_id>/undo/", rows.undo_call, name="undo_call"),
+    path("watchlist/", watchlist.show_watchlist, name="watchlist"),
     path("accounts/", account.search_accounts, name="accounts"),
     path("accounts/<account:account_id>/", account.show_account, name="account"),
     path("accounts/<account:account_id>/moves/", account.show_moves, name="moves"),

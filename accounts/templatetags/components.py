@@ -50,16 +50,16 @@ def meter(part: float, whole: float) -> SafeString:
 
 
 @register.simple_tag
-def sparkline(values: Sequence[float], label: str) -> SafeString:
+def sparkline(values: Sequence[float], label: str, is_share: bool = False) -> SafeString:
     """Bars from zero, oldest first. `label` names the series for those who cannot see it."""
     if not values:
         return SafeString()
-    top = max(values) or 1
+    top, form = max(values) or 1, ".1%" if is_share else ",.0f"
     bars = "".join(f"M{6 * n + 3} 24v-{max(24 * v / top, 1):.0f}" for n, v in enumerate(values))
     return format_html(
         '<svg class="spark" viewBox="0 0 {} 24" preserveAspectRatio="none" role="img">'
         '<title>{}: from {} to {}</title><path d="{}"/></svg>',
-        *(6 * len(values), label, f"{values[0]:,.0f}", f"{values[-1]:,.0f}", bars),
+        *(6 * len(values), label, f"{values[0]:{form}}", f"{values[-1]:{form}}", bars),
     )
 
 

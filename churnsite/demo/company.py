@@ -7,6 +7,7 @@ from accounts.core.calendar import WEEK
 from accounts.core.progress import Progress, narrow_progress
 from accounts.core.simulation import Company, Fault, Shape
 from accounts.services.imports import import_frames
+from accounts.tasks import queue_command
 from churnsite.demo.faults import export_tables
 from churnsite.demo.team import hire_team, work_week
 from churnsite.weekly import run_week
@@ -43,3 +44,4 @@ def build_company(
     progress("Getting the pages ready", 0.95)
     work_week(Run.objects.get(week=monday), dice, 0.35, leave_first=60)
     catch_up()
+    queue_command("outlook")

@@ -17,6 +17,7 @@ from monitoring.selectors.results import read_latest, read_series
 from monitoring.selectors.verdict import read_verdict
 from monitoring.templatetags.charts import Chart
 from monitoring.views.traces import DATES, draw_band, draw_readings, shade_maturing, tell_age
+from scoring.selectors.outlook import read_latest_outlook
 from scoring.selectors.queue import read_released_runs
 
 SHOWN = 52 * WEEK
@@ -50,6 +51,7 @@ def show_overview(request: Request) -> HttpResponse:
             chart_prevalence(since, weeks),
             chart_holdout(sizes),
         ],
+        "outlook": read_latest_outlook(),
         "work": sizes[::-1][:6],
     }
     return render(request, "monitoring/overview.html", context)

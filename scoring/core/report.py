@@ -42,7 +42,7 @@ def title_estimate(report: Report) -> str:
 
 
 def describe_adjustments(report: Report) -> list[str]:
-    notes = []
+    notes = [report["recalibrated"]] if "recalibrated" in report else []
     if rate := report["saved"]["value"]:
         notes.append(
             f"The holdout shows that calls save about {rate:.0%} of leavers, so a leaver on a call "

@@ -1,5 +1,5 @@
 """One module a subject. Import models from their module."""
 
-from scoring.models import activity, queue, registry, runs, shadows, treatments, uplift
+from scoring.models import activity, outlook, queue, registry, runs, shadows, treatments, uplift
 
-__all__ = ["activity", "queue", "registry", "runs", "shadows", "treatments", "uplift"]
+__all__ = ["activity", "outlook", "queue", "registry", "runs", "shadows", "treatments", "uplift"]

@@ -64,6 +64,7 @@ class Snooze(models.Model):
     until = models.DateField()
     reason = models.TextField()
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    context = models.OneToOneField("Context", models.CASCADE, null=True, related_name="mute")
 
     def __str__(self) -> str:
         return f"{self.account_id} until {self.until}"
@@ -73,8 +74,10 @@ class MustCall(models.Model):
     """An account that is listed once an episode whatever its score, and never measured."""
 
     account = models.OneToOneField(Account, models.CASCADE, related_name="must_call")
+    until = models.DateField(null=True, help_text="Lists from this day on treat it as any other")
     reason = models.TextField()
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    context = models.OneToOneField("Context", models.CASCADE, null=True, related_name="pin")
 
     def __str__(self) -> str:
         return self.account_id
@@ -106,7 +109,14 @@ class Play(models.Model):
 
 
 class Context(models.Model):
-    """Something a person knows about an account that the data does not."""
+    """Something a person knows about an account that the data does not.
+
+    It may have a `pin` (a must-call) or a `mute` (a snooze), which ends when it is removed.
+    """
+
+    class Effect(models.TextChoices):
+        PIN = "pin"
+        MUTE = "mute"
 
     account = models.ForeignKey(Account, models.CASCADE, related_name="contexts")
     text = models.TextField()

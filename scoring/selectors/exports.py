@@ -12,6 +12,7 @@ from accounts.selectors.settings import read_settings
 from accounts.selectors.store import read_store
 from scoring.core.panel.base import Panel
 from scoring.models.runs import Run
+from scoring.selectors.outlook import read_chances
 from scoring.selectors.panel import read_panel
 from scoring.selectors.queue import DO_NOT_CALL, read_list_frame, read_released_runs
 from scoring.selectors.snapshots import SCORE_COLUMNS, read_snapshot
@@ -22,9 +23,7 @@ KEYS = ["week", "account_id"]
 
 def read_export(what: str, week: date | None, through: date | None) -> pd.DataFrame:
     """One week, or `week` to `through`. Any day names its week; no week means the latest."""
-    week, through = (day and find_monday(day) for day in (week, through))
-    if week and through and through < week:
-        raise Refused(f"--through {through} is before --week {week}.")
+    week, through = check_weeks(week, through)
     if what in RUN_EXPORTS:
         frame = pd.concat(map(RUN_EXPORTS[what], pick_runs(week, through)), ignore_index=True)
     else:
@@ -34,7 +33,15 @@ def read_export(what: str, week: date | None, through: date | None) -> pd.DataFr
     return frame[[*KEYS, *frame.columns.drop(KEYS)]]
 
 
+def check_weeks(week: date | None, through: date | None) -> tuple[date | None, date | None]:
+    week, through = (day and find_monday(day) for day in (week, through))
+    if week and through and through < week:
+        raise Refused(f"--through {through} is before --week {week}.")
+    return week, through
+
+
 def pick_runs(week: date | None, through: date | None) -> list[Run]:
+    week, through = check_weeks(week, through)
     released = read_released_runs()
     latest = released.first()
     if latest is None:
@@ -58,8 +65,9 @@ def pick_weeks(panel: Panel, week: date | None, through: date | None) -> list[da
 
 def read_scores(run: Run) -> pd.DataFrame:
     scores = read_snapshot(run, columns=[*KEYS, "risk", "value"]).round({"value": 2})
-    uplifts = read_uplifts(run)
-    return scores if uplifts is None else scores.merge(uplifts, "left", on="account_id")
+    for more in (read_uplifts(run), read_chances(run)):
+        scores = scores if more is None else scores.merge(more, "left", on="account_id")
+    return scores
 
 
 def read_assignments(run: Run) -> pd.DataFrame:

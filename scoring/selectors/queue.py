@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import Q, QuerySet
 
 from accounts.models.account import Account
+from scoring.core.outlook.watch import BANDS
 from scoring.core.playbook import PLAYS, suggest_action
 from scoring.models.queue import ListEntry, MustCall, Play, Snooze
 from scoring.models.runs import Prediction, Run
@@ -27,6 +28,10 @@ def read_released_runs() -> QuerySet[Run]:
     return released.select_related("snapshot").order_by("-week")
 
 
+def read_must_calls(day: date) -> QuerySet[MustCall]:
+    return MustCall.objects.filter(Q(until=None) | Q(until__gt=day))
+
+
 def read_exclusions(week: date) -> dict[str, Prediction.Exclusion]:
     """The accounts that people have taken out of `week`'s draw.
 
@@ -38,7 +43,7 @@ def read_exclusions(week: date) -> dict[str, Prediction.Exclusion]:
     )
     weakest_first = [
         (Prediction.Exclusion.SET_ASIDE, promised.values_list("account")),
-        (Prediction.Exclusion.SET_ASIDE, MustCall.objects.values_list("account")),
+        (Prediction.Exclusion.SET_ASIDE, read_must_calls(week).values_list("account")),
         (
             Prediction.Exclusion.SNOOZED,
             Snooze.objects.filter(until__gt=week).values_list("account"),
@@ -64,8 +69,12 @@ def find_open_entry(account_id: str) -> ListEntry | None:
 
 
 def read_playbook() -> dict[str, str]:
-    """The suggested action for each group of reasons."""
-    return PLAYS | dict(Play.objects.values_list("group", "action"))
+    """The suggested action for each group of reasons, and for each of the watchlist's."""
+    return (
+        PLAYS
+        | {band.key: band.play for band in BANDS}
+        | dict(Play.objects.values_list("group", "action"))
+    )
 
 
 def read_list(run: Run) -> QuerySet[ListEntry]:

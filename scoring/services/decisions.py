@@ -6,7 +6,7 @@ from datetime import date
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.core.calendar import WEEK
+from accounts.core.calendar import WEEK, find_monday
 from accounts.core.errors import Refused
 from accounts.models.account import Account
 from accounts.models.audit import AuditEvent
@@ -19,11 +19,13 @@ BARRED = "Marked do-not-call"
 
 
 @transaction.atomic
-def snooze_account(account: Account, until: date, reason: str, user: User) -> None:
+def snooze_account(
+    account: Account, until: date, reason: str, user: User, context: Context | None = None
+) -> None:
     today = timezone.localdate()
     if not today < until <= today + WEEK * 53:
         raise Refused("Snooze until a day after today, and within a year.")
-    values = {"until": until, "reason": reason, "user": user}
+    values = {"until": until, "reason": reason, "user": user, "context": context}
     Snooze.objects.update_or_create(account=account, defaults=values)
     record_event(user, "Snoozed an account", f"Until {until}: {reason}", account.pk)
 
@@ -60,18 +62,46 @@ def unbar_account(account: Account, user: User) -> None:
 def set_must_call(account: Account, reason: str, user: User) -> None:
     """A blank reason makes the account an ordinary one again."""
     if reason:
-        MustCall.objects.update_or_create(
-            account=account, defaults={"reason": reason, "user": user}
-        )
+        values = {"reason": reason, "user": user, "until": None, "context": None}
+        MustCall.objects.update_or_create(account=account, defaults=values)
         record_event(user, "Marked must-call", reason, account.pk)
     elif MustCall.objects.filter(account=account).delete()[0]:
         record_event(user, "Lifted must-call", account_id=account.pk)
 
 
 @transaction.atomic
-def add_context(account: Account, text: str, user: User) -> None:
-    Context.objects.create(account=account, text=text, user=user)
+def add_context(
+    account: Account, text: str, user: User, effect: str = "", until: date | None = None
+) -> None:
+    """A pin or a mute keeps the account out of later draws. An open episode keeps its arm."""
+    context = Context.objects.create(account=account, text=text, user=user)
     record_event(user, "Added context", text, account.pk)
+    if not effect:
+        return
+    today = timezone.localdate()
+    if until is None or not today < until <= today + WEEK * 53:
+        raise Refused(f"{effect.capitalize()} it until a day after today, and within a year.")
+    if effect == Context.Effect.MUTE:
+        snooze_account(account, until, text, user, context)
+    else:
+        _pin_account(context, until)
+
+
+def _pin_account(context: Context, until: date) -> None:
+    account, user = context.account, context.user
+    if not user.is_manager:
+        raise Refused("Only a manager can pin an account, since that takes it out of the draw.")
+    if account.do_not_call:
+        raise Refused("This account is marked do-not-call, so it cannot be pinned.")
+    if MustCall.objects.filter(account=account, until=None).exists():
+        raise Refused("This account is a must-call already. Add the context as a note.")
+    next_list = find_monday(timezone.localdate()) + WEEK
+    if until <= next_list:
+        raise Refused(f"Pin it until after the next list, on {next_list}, or add it to this one.")
+    wake_account(account, user)
+    values = {"reason": context.text, "user": user, "until": until, "context": context}
+    MustCall.objects.update_or_create(account=account, defaults=values)
+    record_event(user, "Pinned an account", f"Until {until}: {context.text}", account.pk)
 
 
 @transaction.atomic

@@ -13,11 +13,16 @@ from accounts.models.team import User
 from accounts.selectors.settings import read_settings
 from accounts.services.audit import record_event
 from scoring.models.activity import Trouble
-from scoring.models.queue import ListEntry, MustCall, Snooze
+from scoring.models.queue import ListEntry, Snooze
 from scoring.models.runs import HoldoutAssignment, Prediction, Run
 from scoring.models.treatments import Treatment
 from scoring.models.uplift import Pick
-from scoring.selectors.queue import DO_NOT_CALL, find_open_entry, read_released_runs
+from scoring.selectors.queue import (
+    DO_NOT_CALL,
+    find_open_entry,
+    read_must_calls,
+    read_released_runs,
+)
 from scoring.selectors.treatments import read_episodes
 from scoring.services.assignment import choose_assignees
 from scoring.services.entries import attach_calls, fill_usage
@@ -79,7 +84,7 @@ def _draft_must_calls(run: Run) -> list[ListEntry]:
         | Q(account__in=read_episodes(run.week).values("account"))
         | Q(account__in=run.assignments.values("account"))
     )
-    due = MustCall.objects.exclude(busy).select_related("account")
+    due = read_must_calls(run.week).exclude(busy).select_related("account")
     found = run.predictions.filter(account__in=due.values("account"))
     scores = {score.account_id: score for score in found}
     kind = ListEntry.Kind.MUST_CALL

@@ -15,9 +15,10 @@ from accounts.models.team import Role
 from accounts.selectors.team import read_rota
 from accounts.views.access import Request, allow, go_back
 from scoring.core.activity.reading import spread_weeks
-from scoring.models.queue import MustCall, Snooze
+from scoring.models.queue import Snooze
 from scoring.selectors import activity
-from scoring.selectors.queue import read_released_runs
+from scoring.selectors.outlook import describe_chances
+from scoring.selectors.queue import read_must_calls, read_released_runs
 from scoring.selectors.rows import read_local_time, read_rows
 from scoring.selectors.visible import read_visible_accounts, read_visible_entries
 from scoring.selectors.worklist import add_status
@@ -66,6 +67,7 @@ def show_account(request: Request, account_id: str) -> HttpResponse:
     row = rows[0] if rows and rows[0].is_open else None
     shows_risk = bool(row) or request.user.is_manager
     facts = activity.read_activity(account.pk)
+    chances = describe_chances(run, account.pk) if shows_risk else {}
     context = {
         "account": account,
         "run": run,
@@ -74,12 +76,16 @@ def show_account(request: Request, account_id: str) -> HttpResponse:
         "shows_risk": shows_risk,
         "score": account.predictions.filter(run=run).first() if shows_risk else None,
         "risks": _draw_bars(activity.read_risks(account) if shows_risk else []),
+        "chances": chances,
+        "ahead": _draw_bars(chances.get("series", [])),
         "usage": _draw_bars(spread_weeks(facts, week, activity.WEEKS_SHOWN)),
         "facts": facts,
         "timeline": activity.read_timeline(account, facts),
-        "contexts": account.contexts.select_related("user").order_by("-id"),
+        "contexts": account.contexts.select_related("user", "pin", "mute").order_by("-id"),
         "snooze": Snooze.objects.filter(account=account, until__gt=today).first(),
-        "must_call": MustCall.objects.filter(account=account).first(),
+        "must_call": read_must_calls(today).filter(account=account).first(),
+        "today": today,
+        "context_until": today + WEEK * 6,
         "local_time": read_local_time(account.timezone),
         "next_week": today + WEEK,
     }
@@ -118,7 +124,7 @@ def edit_context(request: Request, account_id: str) -> HttpResponse:
         own = account.contexts.filter(Q() if request.user.is_manager else Q(user=request.user))
         decisions.remove_context(get_object_or_404(own, pk=removed[0]), request.user)
     else:
-        decisions.add_context(account, read_valid(ContextForm(request.POST))["text"], request.user)
+        decisions.add_context(account, user=request.user, **read_valid(ContextForm(request.POST)))
     return go_back(request)
 
 

@@ -6,7 +6,9 @@ from accounts.core.errors import Refused
 from accounts.models.team import User
 from accounts.selectors.team import read_team
 from accounts.views.forms import DateInput
+from scoring.core.outlook.watch import BANDS
 from scoring.core.playbook import GROUP_NAMES, PLAYS
+from scoring.models.queue import Context
 from scoring.models.treatments import Treatment
 from scoring.selectors.worklist import Status
 
@@ -76,6 +78,8 @@ class ReasonForm(forms.Form):
 
 class ContextForm(forms.Form):
     text = forms.CharField(max_length=2000)
+    effect = forms.ChoiceField(choices=Context.Effect.choices, required=False)
+    until = forms.DateField(required=False)
 
 
 class AddAccountForm(forms.Form):
@@ -115,3 +119,6 @@ class PlaybookForm(forms.Form):
         for group in PLAYS:
             label = GROUP_NAMES.get(group, group.capitalize())
             self.fields[group] = forms.CharField(label=label, max_length=300, required=False)
+        for band in BANDS:
+            label = f"Watchlist: {band.name}"
+            self.fields[band.key] = forms.CharField(label=label, max_length=300, required=False)

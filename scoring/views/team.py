@@ -19,9 +19,9 @@ from accounts.services.audit import record_event
 from accounts.services.team import save_person
 from accounts.views.access import Request, allow, go_back
 from scoring.models.activity import Trouble
-from scoring.models.queue import ListEntry, MustCall, WrongReason
+from scoring.models.queue import ListEntry, WrongReason
 from scoring.models.runs import Run
-from scoring.selectors.queue import read_current_week, read_playbook
+from scoring.selectors.queue import read_current_week, read_must_calls, read_playbook
 from scoring.selectors.treatments import read_breaches, read_holdout
 from scoring.selectors.worklist import Status
 from scoring.selectors.workload import read_troubles, read_unknown_owners, read_workload
@@ -100,7 +100,8 @@ def show_troubles(request: Request, kind: Trouble.Kind) -> HttpResponse:
 
 @allow(Role.MANAGER)
 def show_must_calls(request: Request) -> HttpResponse:
-    must_calls = MustCall.objects.select_related("account", "user").order_by("account__name", "id")
+    must_calls = read_must_calls(timezone.localdate()).select_related("account", "user")
+    must_calls = must_calls.order_by("account__name", "id")
     page = Paginator(must_calls, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "scoring/team/must_calls.html", {"page": page})
 

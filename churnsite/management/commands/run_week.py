@@ -53,6 +53,7 @@ class Command(CallsheetCommand):
         self.stdout.flush()
         if not dry_run:
             if result.status == "released" and not result.repeated:
+                queue_command("outlook", "--week", str(result.week))
                 queue_command("uplift")
                 queue_command("drivers", "--if-due")
             self.follow_up(as_of)
@@ -61,6 +62,7 @@ class Command(CallsheetCommand):
 
     def follow_up(self, as_of: date | None) -> None:
         """Work that the list does not need. It is out already, so a refusal here is only told."""
+        from monitoring.services.recalibration import recalibrate_if_due
         from monitoring.services.retraining import retrain_if_due
         from scoring.services.catch_up import catch_up
 
@@ -69,6 +71,8 @@ class Command(CallsheetCommand):
             with self.show_progress() as progress:
                 if model := retrain_if_due(as_of, progress):
                     self.tell(f"Retrained: {model} is now a {model.status}.")
+            if model := recalibrate_if_due(as_of):
+                self.tell(f"Recalibrated: {model} is now a {model.status}.")
         except Refused as refusal:
             self.tell(str(refusal))
 

@@ -42,3 +42,13 @@ def spread_weeks(row: dict[str, Any], until: date, count: int) -> list[tuple[dat
     return [
         (day, totals.get(day, 0)) for day in mondays if row["first_week"] <= day <= row["last_week"]
     ]
+
+
+def read_largest(path: Path, column: str, count: int) -> list[str]:
+    """The ids of the accounts with the most in `column`, read as the digest is."""
+    with _connect().cursor() as cursor:
+        try:
+            rows = cursor.read_parquet(str(path)).sort(duckdb.ColumnExpression(column).desc())
+            return [row[0] for row in rows.limit(count).select("account_id").fetchall()]
+        except duckdb.Error:
+            return []

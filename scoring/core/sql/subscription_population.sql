@@ -72,7 +72,7 @@ dated AS (
 )
 
 SELECT
-    m.account_id, m.week, m.renews_on,
+    m.account_id, m.week, m.renews_on, d.left_at, d.voluntary,
     CASE WHEN m.price > 0 THEN m.price * 12 ELSE coalesce(paid.value, m.price) END AS value,
     CASE
         WHEN NOT m.mature THEN NULL

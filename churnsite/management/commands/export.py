@@ -33,6 +33,8 @@ class Command(CallsheetCommand):
         format = out.suffix.lower().lstrip(".") if out else "csv"
         if format not in FORMATS:
             raise Refused(f"Cannot tell the format of {out}: end it in .csv, .xlsx or .parquet.")
+        if what == "scores":
+            self.make_outlooks(week, through)
         frame = read_export(what, week, through)
         if out is None:
             write_table(frame, buffer := io.BytesIO(), format)
@@ -44,3 +46,20 @@ class Command(CallsheetCommand):
         except OSError as error:
             raise Refused(f"Cannot write {out}: {error.strerror}.") from None
         self.tell(f"Wrote {len(frame):,} rows to {out}.")
+
+    def make_outlooks(self, week: date | None, through: date | None) -> None:
+        """Any that the worker has not made yet. The scores themselves are written regardless."""
+        from scoring.selectors.exports import pick_runs
+        from scoring.selectors.outlook import read_chances
+
+        for run in pick_runs(week, through):
+            if read_chances(run) is not None:
+                continue
+            from monitoring.selectors.outages import read_outages
+            from scoring.services.outlook import make_outlook
+
+            try:
+                with self.show_progress() as progress:
+                    make_outlook(run, read_outages(), progress)
+            except Refused as refusal:
+                self.tell(f"The week of {run.week} has no weekly chances. {refusal}")
