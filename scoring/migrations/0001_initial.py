@@ -67,9 +67,20 @@ class Migration(migrations.Migration):
             name='MustCall',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('until', models.DateField(help_text='Lists from this day on treat it as any other', null=True)),
                 ('reason', models.TextField()),
                 ('account', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='must_call', to='accounts.account')),
+                ('context', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='pin', to='scoring.context')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='OutlookFit',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('week', models.DateField()),
+                ('document', models.TextField(help_text='An OutlookModel, as JSON')),
+                ('model', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='outlook_fits', to='scoring.modelversion')),
             ],
         ),
         migrations.CreateModel(
@@ -197,6 +208,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Outlook',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('shortage', models.TextField(blank=True, help_text='Why there are no weekly chances')),
+                ('usual', models.JSONField(default=dict, help_text="The population's mean of each chance")),
+                ('warning', models.JSONField(help_text='Recall and early-warning coverage', null=True)),
+                ('curves', models.JSONField(default=dict, help_text='Kaplan-Meier curves, by what groups them')),
+                ('snapshot', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='outlook', to='scoring.snapshot')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Coupon',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -216,6 +238,7 @@ class Migration(migrations.Migration):
                 ('until', models.DateField()),
                 ('reason', models.TextField()),
                 ('account', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='snooze', to='accounts.account')),
+                ('context', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='mute', to='scoring.context')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
