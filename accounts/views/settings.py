@@ -10,8 +10,9 @@ from django.shortcuts import redirect, render
 
 from accounts.core.errors import Refused
 from accounts.core.settings import Settings
+from accounts.models.account import Account
 from accounts.models.audit import AuditEvent
-from accounts.models.team import Role
+from accounts.models.team import Role, User
 from accounts.services.settings import change_settings
 from accounts.views.access import Request, allow
 
@@ -88,9 +89,10 @@ def show_audit_trail(request: Request) -> HttpResponse:
     if before.isdecimal() and len(before) < 18:
         events = events.filter(id__lt=before)
     if text := request.GET.get("q", "").replace("\0", "").strip():
-        fields = ("action", "detail", "user__username", "user__last_name", "account__name")
-        found = Q(*[(f"{field}__icontains", text) for field in fields], _connector=Q.OR)
-        events = events.filter(found | Q(account=text))
+        people = User.objects.filter(Q(username__icontains=text) | Q(last_name__icontains=text))
+        accounts = Account.objects.filter(name__icontains=text)
+        found = Q(action__icontains=text) | Q(detail__icontains=text) | Q(account=text)
+        events = events.filter(found | Q(user__in=people) | Q(account__in=accounts))
     page = list(events[: EVENTS_A_PAGE + 1])
     older = page[EVENTS_A_PAGE - 1].pk if len(page) > EVENTS_A_PAGE else None
     context = {"events": page[:EVENTS_A_PAGE], "older": older, "q": text}

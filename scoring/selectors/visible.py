@@ -28,7 +28,9 @@ def read_visible_entries(user: User, rota: Rota) -> QuerySet[ListEntry]:
     return read_listed().filter(own | match_pool(rota) | Q(was_pooled=True))
 
 
-def read_visible_accounts(user: User, rota: Rota) -> QuerySet[Account]:
-    if user.is_manager:
-        return Account.objects.all()
-    return Account.objects.filter(id__in=read_visible_entries(user, rota).values("account"))
+def read_visible_accounts(user: User, rota: Rota, only: str | None = None) -> QuerySet[Account]:
+    """`only` narrows them to one id, which spares reading every list there has been."""
+    accounts, entries = Account.objects.all(), read_visible_entries(user, rota)
+    if only is not None:
+        accounts, entries = accounts.filter(pk=only), entries.filter(account=only)
+    return accounts if user.is_manager else accounts.filter(id__in=entries.values("account"))

@@ -41,7 +41,7 @@ def search_accounts(request: Request) -> HttpResponse:
             Q(*[(f"{one}__icontains", word) for one in fields], _connector=Q.OR)
         )
     found = list(accounts.prefetch_related("troubles")[: MOST_FOUND + 1])
-    exact = read_visible_accounts(request.user, rota).filter(pk=text)
+    exact = read_visible_accounts(request.user, rota, only=text)
     found = [
         *exact,
         *sorted((one for one in found if one.pk != text), key=lambda one: str(one).lower()),

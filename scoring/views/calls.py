@@ -24,7 +24,7 @@ from scoring.selectors.worklist import Status, Worklist
 from scoring.services.decisions import open_entry
 from scoring.views.forms import ListFilter
 
-PAGE_SIZE = 30
+PAGE_SIZE = 25
 SORTS = {
     "call_by": ("Call-by date", F("call_by").asc()),
     "value": ("Value", F("value").desc(nulls_last=True)),

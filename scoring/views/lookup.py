@@ -27,8 +27,8 @@ class AccountConverter:
 
 
 def get_account(request: Request, account_id: str) -> Account:
-    accounts = read_visible_accounts(request.user, read_rota(timezone.localdate()))
-    return get_object_or_404(accounts, pk=account_id)
+    accounts = read_visible_accounts(request.user, read_rota(timezone.localdate()), account_id)
+    return get_object_or_404(accounts)
 
 
 def get_entry(request: Request, entry_id: int) -> ListEntry:

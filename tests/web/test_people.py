@@ -97,3 +97,11 @@ def test_settings_save_only_what_was_changed_and_refuse_nonsense(team):
     assert "capacity=lots" in lead.post(reverse("settings"), sent | {"capacity": "lots"}).text
     lead.post(reverse("settings"), sent | {"capacity": "150"})
     assert (read_settings().capacity, read_settings().grace_days) == (150, 9)
+
+
+def test_the_audit_trail_is_searched_by_person_account_and_action(run, team, caller):
+    caller.post(reverse("context", args=["a1"]), {"text": "New CTO"})
+    lead = sign_in(team.lead)
+    searches = ("CALLER", "firm a001", "a1", "context", "cto", "nothing")
+    found = [lead.get(reverse("audit_trail"), {"q": text}).context["events"] for text in searches]
+    assert [len(events) for events in found] == [1, 1, 1, 1, 1, 0]
