@@ -91,8 +91,10 @@ class Comparison:
     def __init__(self, weeks: Sequence[pd.DataFrame], slices: pd.DataFrame) -> None:
         self.weeks = [frame.iloc[:: -(-len(frame) // MOST_ROWS)] for frame in weeks]
         self.week_of = np.repeat(range(len(weeks)), [len(frame) for frame in self.weeks])
-        accounts = pd.concat(frame["account_id"] for frame in self.weeks)
-        labels = slices.reindex(accounts).fillna("")
+        kinds = [set(frame.dtypes.map(is_numeric_dtype).items()) for frame in self.weeks]
+        self.comparable = {name for name, _ in set.intersection(*kinds)}
+        self.rows = pd.concat(self.weeks, join="inner", ignore_index=True)
+        labels = slices.reindex(self.rows["account_id"]).fillna("")
         self.names, members = [(EVERYONE, EVERYONE)], [np.ones(len(labels), bool)]
         for dimension in labels:
             sizes = labels[dimension][self.week_of == len(weeks) - 1].value_counts()
@@ -113,13 +115,10 @@ class Comparison:
 
     def measure(self, feature: Feature) -> Shift | None:
         """None for a column that the earlier weeks lack, or held as another type."""
-        columns = [frame.get(feature.name) for frame in self.weeks]
-        if any(column is None for column in columns):
-            return None
-        if len({is_numeric_dtype(column) for column in columns}) > 1:
+        if feature.name not in self.comparable:
             return None
         is_reference = self.week_of < len(self.weeks) - 1
-        counts = self._count(assign_bins(pd.concat(columns, ignore_index=True), is_reference))
+        counts = self._count(assign_bins(self.rows[feature.name], is_reference))
         missing = counts[..., 0] / np.maximum(self.sizes, 1)
         missing = np.where(self.sizes >= FEWEST_ACCOUNTS, missing, np.nan)
         return Shift(feature, *_judge_shift(counts[..., 1:]), missing)

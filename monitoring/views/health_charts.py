@@ -155,7 +155,7 @@ def draw_composition(readings: list[Reading], week: date) -> Chart | None:
         "customdata": labels,
         "hovertemplate": "%{customdata}: %{x:.0%}",
     }
-    traces = [
+    traces: list[dict[str, Any]] = [
         {
             "type": "bar",
             "orientation": "h",

@@ -14,11 +14,13 @@ from accounts.core.simulation import Fault, damage, simulate
 from accounts.models.audit import AuditEvent
 from accounts.services.imports import import_frames
 from accounts.services.settings import change_settings
+from churnsite import tasks, upkeep
 from churnsite.tasks import is_run_due
 from churnsite.weekly import run_week
 from monitoring.models.alerts import Alert
 from monitoring.models.incidents import Incident
 from monitoring.selectors.outages import read_outages
+from monitoring.services.gate import load_checked
 from scoring.core.outages import Outage, find_touched
 from scoring.models.queue import ListEntry
 from scoring.models.runs import HoldoutAssignment, Run
@@ -138,3 +140,23 @@ def test_training_leaves_out_a_regions_rows_while_the_gap_is_in_their_features()
         touched = rows[find_touched(panel, rows, [outage])]
     assert set(touched["account_id"]) == {"a"}
     assert touched["week"].dt.date.tolist() == [MONDAY + number * WEEK for number in range(4)]
+
+
+def test_a_model_that_cannot_pass_its_contract_test_is_refused_and_leads_are_told(db):
+    with pytest.raises(Refused, match="missing or damaged"):
+        load_checked(release_list().snapshot.model, MONDAY)
+    assert Alert.objects.get().kind == "contract_test_failed"
+
+
+def test_the_tick_starts_a_process_only_when_there_is_work(db, monkeypatch):
+    started = []
+    monkeypatch.setattr(tasks, "run_command", started.append)
+    tasks.tick()
+    release_list()
+    import_frames({"orders": read_csv("account_id,ordered_at,amount\na,2026-02-01,5")})
+    tasks.tick()
+    assert started == ["catch_up"]
+    monkeypatch.setattr(upkeep, "update_monitors", lambda: started.append("monitors"))
+    assert upkeep.keep_up() == []
+    tasks.tick()
+    assert started == ["catch_up", "monitors"]

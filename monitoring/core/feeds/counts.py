@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ class Series:
     def to_day(self, place: int) -> date:
         return self.since + timedelta(int(place))
 
-    @property
+    @cached_property
     def silent_from(self) -> int:
         """The place of the day after its last row."""
         return len(np.trim_zeros(self.active, "b"))
