@@ -9,11 +9,13 @@ from pandas.api.types import is_numeric_dtype
 from pydantic import BaseModel, Field
 
 from accounts.core.errors import Refused
+from scoring.core.features.tone import LINES
 from scoring.core.learners.blend import Blend
 from scoring.core.learners.calibration import Calibrator
 from scoring.core.learners.linear import Linear
 from scoring.core.learners.rule import Rule
 from scoring.core.learners.trees import Trees
+from scoring.core.newcomers import find_newcomers
 from scoring.core.panel.base import Layout
 from scoring.core.validation.splits import assign_folds
 
@@ -28,6 +30,7 @@ class Contract(BaseModel, frozen=True):
     texts: dict[str, list[str | None]] = {}
     scores: list[float] = []
     risks: list[float] = []
+    probes: list[float] = []
 
     def read_rows(self) -> pd.DataFrame:
         parts = pd.DataFrame(self.numbers, dtype="float32"), pd.DataFrame(self.texts, dtype="str")
@@ -42,6 +45,8 @@ class Artifact(BaseModel, frozen=True):
     predictor: Predictor
     calibrator: Calibrator | None
     """None for a rule that stands in without a test: it ranks, and gives no risk."""
+    newcomer_rule: Rule | None = None
+    """Ranks the accounts that are too new for the predictor."""
     fold_predictors: tuple[Predictor, ...] = ()
     """For a table without dates: number n was fitted without the accounts of fold n."""
     typical: dict[str, float] = {}
@@ -57,7 +62,7 @@ class Artifact(BaseModel, frozen=True):
     def score(self, rows: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
         """`score` (log-odds) and `risk` on the index of `rows`."""
         scores = np.empty(len(rows))
-        for predictor, mask in self._share_out(rows):
+        for predictor, mask in self._share_out(rows, features):
             scores[mask] = predictor.predict(features[mask])
         risks = self.calibrator.apply(scores) if self.calibrator else np.nan
         return pd.DataFrame({"score": scores, "risk": risks}, index=rows.index)
@@ -65,21 +70,30 @@ class Artifact(BaseModel, frozen=True):
     def explain(self, rows: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
         """How much each feature raises each row's score."""
         usable = features.drop(columns=list(self.left_out), errors="ignore")
-        parts = [predictor.explain(usable[mask]) for predictor, mask in self._share_out(rows)]
-        return pd.concat(parts).loc[rows.index]
+        shares = self._share_out(rows, features)
+        parts = [predictor.explain(usable[mask]) for predictor, mask in shares]
+        return pd.concat(parts).fillna(0).loc[rows.index]
 
-    def _share_out(self, rows: pd.DataFrame) -> list[tuple[Predictor, np.ndarray]]:
+    def find_newcomers(self, features: pd.DataFrame) -> np.ndarray:
+        """The rows that the rule ranks in the predictor's place."""
+        return find_newcomers(features, self.kind) & (self.newcomer_rule is not None)
+
+    def _share_out(
+        self, rows: pd.DataFrame, features: pd.DataFrame
+    ) -> list[tuple[Predictor, np.ndarray]]:
         """A row whose label is known may have been fitted on, so its fold's predictor takes it."""
         choices = np.full(len(rows), -1)
         if self.fold_predictors:
             folds = assign_folds(rows["account_id"], len(self.fold_predictors))
             choices = np.where(rows["label"].notna(), folds, -1)
-        predictors = [*self.fold_predictors, self.predictor]
+        choices[self.find_newcomers(features)] = -2
+        predictors = [*self.fold_predictors, self.newcomer_rule or self.predictor, self.predictor]
         return [(predictors[choice], choices == choice) for choice in np.unique(choices)]
 
     def sign_contract(self, features: pd.DataFrame) -> Self:
         """Keep some rows spread over `features`, with their results."""
         sample = features.iloc[:: max(1, len(features) // CONTRACT_ROWS)][:CONTRACT_ROWS]
+        sample = sample.drop(columns=[] if self.kind == "table" else list(LINES), errors="ignore")
         if sample.empty:
             return self
         # Each column is turned by its own number of places, so no row is a real customer's.
@@ -91,12 +105,13 @@ class Artifact(BaseModel, frozen=True):
         ).replace([np.inf, -np.inf], np.nan)
         cells = sample.astype(object).where(sample.notna(), None).to_dict("list")
         numeric = {name for name in sample if is_numeric_dtype(sample[name])}
-        scores, risks = self._score_contract_rows(sample)
+        scores, risks, probes = self._score_contract_rows(sample)
         contract = Contract(
             numbers={name: values for name, values in cells.items() if name in numeric},
             texts={name: values for name, values in cells.items() if name not in numeric},
             scores=scores.tolist(),
             risks=risks.tolist(),
+            probes=probes.tolist(),
         )
         return self.model_copy(update={"contract": contract})
 
@@ -105,7 +120,8 @@ class Artifact(BaseModel, frozen=True):
         if not self.contract.scores:
             return
         results = np.concatenate(self._score_contract_rows(self.contract.read_rows()))
-        gap = np.abs(results - [*self.contract.scores, *self.contract.risks]).max()
+        signed = [*self.contract.scores, *self.contract.risks, *self.contract.probes]
+        gap = np.abs(results - signed).max()
         if not gap < 1e-4:
             raise Refused(
                 f"The model fails its contract test: rows kept from training now score up to "
@@ -113,6 +129,7 @@ class Artifact(BaseModel, frozen=True):
                 "Run `callsheet train`, or restore the file from a backup."
             )
 
-    def _score_contract_rows(self, features: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        scores = self.predictor.predict(features)
-        return scores, (self.calibrator or Calibrator()).apply(scores)
+    def _score_contract_rows(self, features: pd.DataFrame) -> tuple[np.ndarray, ...]:
+        scores, wording = self.predictor.predict(features), self.layout.wording
+        probes = wording.score_probes(self.layout.text_encoder) if wording else np.empty(0)
+        return scores, (self.calibrator or Calibrator()).apply(scores), probes

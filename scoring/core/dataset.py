@@ -14,10 +14,11 @@ from accounts.core.calendar import find_monday
 from scoring.core.calls import KEYS, SaveRate, estimate_save_rate, undo_calls
 from scoring.core.outages import Outage, find_touched
 from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel
+from scoring.core.tone.texts import Texts
 from scoring.core.validation.splits import Split, hash_rows, split_by_account, split_over_time
 
 FEWEST_LEAVERS = 50
-MOST_STAYERS = 60_000
+FEWEST_STAYERS, MOST_STAYERS = 20_000, 60_000
 ROW_SETTINGS = ("horizon_days", "grace_days", "churn_date", "timezone", "currency", "fixed_columns")
 
 
@@ -45,10 +46,15 @@ class Dataset:
     """The lists whose episodes could touch these rows."""
     outages: list[Outage]
     """Those that took rows out."""
+    texts: Texts | None = None
+    """What a wording model is learnt from. Its features are not among `features`."""
 
 
 def build_dataset(
-    panel: Panel, episodes: pd.DataFrame | None = None, outages: Sequence[Outage] = ()
+    panel: Panel,
+    episodes: pd.DataFrame | None = None,
+    outages: Sequence[Outage] = (),
+    text_encoder: str = "words",
 ) -> Dataset:
     """`episodes` are those released so far, as `scoring.core.calls` describes them."""
     mature = drop_treated(read_mature_rows(panel))
@@ -66,6 +72,7 @@ def build_dataset(
     rows = sample_rows(population, split)
     last_week = population["week"].max().date() if len(population) else None
     layout = panel.choose_layout(last_week or find_monday(panel.as_of))
+    layout = layout.model_copy(update={"text_encoder": text_encoder})
     if len(rows):
         features = panel.read_features(rows, layout)
     else:
@@ -87,6 +94,7 @@ def build_dataset(
         saved=saved,
         episode_weeks=episode_weeks,
         outages=outages,
+        texts=panel.read_texts(rows, layout) if split else None,
     )
 
 
@@ -138,7 +146,9 @@ def plan_split(panel: Panel, rows: pd.DataFrame) -> tuple[Split | None, str]:
 
 def sample_rows(rows: pd.DataFrame, split: Split | None) -> pd.DataFrame:
     stayer = (rows["label"] == 0).to_numpy()
-    rate = min(1, max(MOST_STAYERS, 2 * np.sum(~stayer)) / max(1, stayer.sum()))
+    # Past about six stayers to a leaver, more of them cost time and teach little.
+    wanted = max(np.clip(6 * np.sum(~stayer), FEWEST_STAYERS, MOST_STAYERS), 2 * np.sum(~stayer))
+    rate = min(1, wanted / max(1, stayer.sum()))
     drawn = hash_rows(rows[["account_id", "week"]]) / 2.0**64 < rate
     rows = rows.assign(weight=np.where(stayer, drawn / rate, 1))
     judged = [*split.validation.judge, *split.warm_up, *split.test.judge] if split else []

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 PLAYS = {
     "usage": "Ask what changed for their team, and offer a working session",
     "support": "Check in on their support issue, and agree who will close it",
+    "notes": "Take up what was noted, and ask what would settle it",
     "billing": "Go through recent invoices, and confirm the payment details",
     "contract": "Review what they get from their plan before it renews",
     "orders": "Ask how the last order went, and what they need next",

@@ -1,15 +1,18 @@
 """Reasons: facts about an account, picked by how much they raised its score."""
 
+import numpy as np
 import pandas as pd
 
 from scoring.core.artifact import Artifact
 from scoring.core.features import GROUPS, describe_feature
 from scoring.core.features.contract import spell_renewal
 from scoring.core.features.feature import Facts, Feature, count_things
+from scoring.core.features.orders import spell_due
 
 MOST_REASONS = 3
-LEAST_EFFECT = 0.01
-"""In log-odds. A feature that did less for the score is no reason."""
+LEAST_EFFECT = 0.02
+"""In log-odds. A subject that did less for the score is no reason."""
+AGES = ("tenure_days", "customer_days")
 
 Reason = dict[str, str]
 
@@ -26,41 +29,66 @@ def write_reasons(
     }
     if artifact.kind != "table":
         effects = effects[[name for name in effects if declared[name].group != "columns"]]
+    topics = effects.T.groupby([declared[name].subject for name in effects]).transform("sum").T
+    # Features that measure one thing share its credit, so a subject is judged by their sum.
+    order = np.lexsort((-effects.to_numpy(), -topics.to_numpy()))
+    raised = (topics >= LEAST_EFFECT).to_numpy()
+    ordered = [declared[name] for name in effects]
+    new = artifact.find_newcomers(features)
     reasons = []
-    records = zip(
-        effects.to_dict("records"), features.to_dict("records"), rows["value"], strict=True
-    )
-    for effect, row, value in records:
+    for at, (row, value) in enumerate(zip(features.to_dict("records"), rows["value"], strict=True)):
         facts = Facts(row, currency)
-        raised = [name for name in effect if effect[name] >= LEAST_EFFECT]
-        picked = pick_reasons(
-            [declared[name] for name in sorted(raised, key=lambda n: (-effect[n], n))], facts
-        )
-        reasons.append(picked or [describe_stake(facts, value, large)])
+        picked = pick_reasons([ordered[place] for place in order[at] if raised[at, place]], facts)
+        if new[at]:
+            picked = [reason for reason in picked if reason["feature"] not in AGES]
+            picked = [*picked[: MOST_REASONS - 1], describe_newcomer(facts)]
+        elif all(reason["group"] == "contract" for reason in picked):
+            dated = any(declared[reason["feature"]].subject == "renewal" for reason in picked)
+            picked.append(describe_stake(facts, value, large, dated))
+        reasons.append(picked)
     return reasons
 
 
 def pick_reasons(candidates: list[Feature], facts: Facts) -> list[Reason]:
-    """The strongest fact of each group, then put in the order of what a caller can act on."""
+    """The strongest fact on each subject, then put in the order of what a caller can act on."""
     picked: dict[str, Reason] = {}
     for feature in candidates:
-        topic = feature.topic or feature.group
-        if topic not in picked and (text := feature.say(facts)):
-            picked[topic] = {"feature": feature.name, "group": feature.group, "text": text}
+        if feature.subject not in picked and (text := feature.say(facts)):
+            picked[feature.subject] = {
+                "feature": feature.name,
+                "group": feature.group,
+                "text": text,
+            }
         if len(picked) == MOST_REASONS:
             break
     return sorted(picked.values(), key=lambda reason: GROUPS.index(reason["group"]))
 
 
-def describe_stake(facts: Facts, value: float, large: float) -> Reason:
-    """The reason for an account that shows no warning sign, and ranks on what it is worth."""
+def describe_newcomer(facts: Facts) -> Reason:
+    subscribes = facts["tenure_days"] >= 0
+    name, group = ("tenure_days", "contract") if subscribes else ("customer_days", "orders")
+    age = count_things(facts[name], "day")
+    text = f"A customer for only {age}: too new for the model, so ranked by the rule"
+    return {"feature": name, "group": group, "text": text}
+
+
+def describe_stake(facts: Facts, value: float, large: float, dated: bool = False) -> Reason:
+    """What is at stake in an account that shows no warning sign, and how it stands.
+
+    `dated` says that another reason already gives its renewal.
+    """
     parts = []
     if value > 0:
         worth = f"{facts.spell_money(value)} a year"
         parts.append(f"Large account at {worth}" if value >= large else f"Worth {worth}")
-    if facts["days_to_renewal"] >= 0:
+    if facts["days_to_renewal"] >= 0 and not dated and facts["term_months"] != 1:
         parts.append(spell_renewal(facts["days_to_renewal"]))
-    elif facts["days_since_order"] >= 0:
-        parts.append(f"last ordered {count_things(facts['days_since_order'], 'day')} ago")
+    elif facts["tenure_days"] >= 365:
+        parts.append(f"a customer for over {count_things(facts['tenure_days'] // 365, 'year')}")
+    if facts["users_30d"] > 0:
+        parts.append(f"{count_things(facts['users_30d'], 'user')} active in the last 30 days")
+    if facts["usual_gap_days"] > 0:
+        parts.append(f"orders about every {count_things(facts['usual_gap_days'], 'day')}")
+        parts.append(spell_due(facts))
     text = ", ".join(parts) or "No single warning sign, but it ranks above those not listed"
     return {"feature": "value", "group": "value", "text": text[0].upper() + text[1:]}

@@ -55,12 +55,13 @@ def train_models(
     common: dict[str, Any] = {
         "kind": dataset.kind,
         "horizon_days": settings.horizon_days,
-        "layout": dataset.layout,
         "typical": {} if own is None else own.median().dropna().to_dict(),
         "left_out": left_out,
     }
     if dataset.split is None:
-        stand_in = Artifact(predictor=Rule(expression=rule), calibrator=None, **common)
+        stand_in = Artifact(
+            predictor=Rule(expression=rule), calibrator=None, layout=dataset.layout, **common
+        )
         return Training({"rule": stand_in.sign_contract(dataset.features)}, "rule", report)
     if not names:
         raise Refused("No column is left to learn from: each is constant or gives the answer away.")
@@ -76,10 +77,10 @@ def train_models(
     report["audit"]["model"] = trainer.audit(chosen)
     progress("Refitting on all weeks", 0.85)
     artifacts = {
-        name: Artifact(**parts, **common).sign_contract(dataset.features)
+        name: Artifact(**parts, **common).sign_contract(trainer.fitter.features)
         for name, parts in trainer.refit().items()
     }
-    report["importance"] = measure_importance(artifacts[chosen].predictor, dataset)
+    report["importance"] = measure_importance(artifacts[chosen].predictor, trainer.fitter)
     return Training(artifacts, chosen, report)
 
 
@@ -94,8 +95,15 @@ def screen_features(dataset: Dataset, settings: Settings) -> tuple[list[str], li
         kept &= dataset.rows["week"].isin(split.test.fit)
     vouched = [name for name in names if dataset.kind == "table" or name in settings.fixed_columns]
     columns = leakage.audit_columns(dataset.rows[kept], dataset.features[kept], vouched)
+    if split and dataset.kind != "table":
+        for found in columns:
+            column = dataset.features[found["column"]]
+            found["why"] = found["why"] or leakage.find_rewritten(dataset.rows, column)
     leaks = [found["column"] for found in columns if found["why"]]
-    derived = {"seats": ("seats_change", "seat_use"), "mrr": ("mrr_change",)}
+    derived = {
+        "seats": ("seats_change", "seat_use", "events_per_seat", "tickets_for_size"),
+        "mrr": ("mrr_change",),
+    }
     leaks += [name for leak in leaks for name in derived.get(leak, ()) if dataset.kind != "table"]
     return [name for name in names if name not in leaks], columns
 
@@ -108,6 +116,7 @@ class Trainer:
 
     def choose(self, policy: Policy) -> str:
         stage = self.split.validation
+        self.fitter.learn_wording(stage.fit)
         self.fold_models, self.tuning = self.fitter.tune(stage)
         self.scores = self.fitter.score_unseen(self.fold_models, stage.judge)
         rows = self.dataset.rows.loc[self.scores.index]
@@ -128,6 +137,7 @@ class Trainer:
     def test(self, policy: Policy, families: Mapping[str, str]) -> dict[str, Any]:
         split, replay, capacity = self.split, None, None
         if split.over_time:
+            self.fitter.learn_wording(split.test.fit)
             models = self.fitter.fit_folds(split.test.fit, self.tuning)
             scores = self.fitter.score_unseen(models, [*split.warm_up, *split.test.judge])
             rows = self.dataset.rows.loc[scores.index]
@@ -164,6 +174,7 @@ class Trainer:
     def refit(self) -> dict[str, dict[str, Any]]:
         """Each algorithm's part of its artifact, fitted on all weeks."""
         weeks = list(self.dataset.rows["week"].drop_duplicates())
+        self.fitter.learn_wording(weeks)
         [models] = self.fitter.fit([self.fitter.pick(weeks)], self.tuning)
         method = self.calibrators[self.chosen].method
         if self.split.over_time and method != "none":
@@ -177,6 +188,8 @@ class Trainer:
         return {
             name: {
                 "predictor": models[name],
+                "layout": self.fitter.layout,
+                "newcomer_rule": None if name == "rule" else models["newcomers"],
                 "calibrator": self.calibrators[name],
                 "fold_predictors": tuple(fold[name] for fold in folds),
             }
@@ -184,10 +197,11 @@ class Trainer:
         }
 
 
-def measure_importance(predictor: Predictor, dataset: Dataset) -> dict[str, float]:
+def measure_importance(predictor: Predictor, fitter: Fitter) -> dict[str, float]:
     """Mean absolute SHAP value of each feature over a sample of the last week, largest first."""
     if isinstance(predictor, Rule):
         return {}
-    latest = dataset.features[dataset.rows["week"] == dataset.rows["week"].max()]
+    weeks = fitter.dataset.rows["week"]
+    latest = fitter.features[weeks == weeks.max()]
     sample: pd.DataFrame = latest.iloc[:: max(1, len(latest) // EXPLAINED_ROWS)]
     return predictor.explain(sample).abs().mean().sort_values(ascending=False).to_dict()

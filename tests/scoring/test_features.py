@@ -77,7 +77,7 @@ def test_every_declared_feature_is_built_by_sql_that_also_runs_on_spark(monkeypa
     for deciding in ("subscription_changes", "subscriptions", "orders"):
         world = make_world(0, deciding) | {"accounts": "account_id,region\na1,north"}
         built |= set(features_of(world))
-    assert set(DECLARED) <= built
+    assert set(DECLARED) - built == {"ticket_wording", "note_wording"}, "which need a model"
     for query, name in queries.items():
         tree = sqlglot.parse_one(query, dialect="duckdb")
         tree.sql("spark", unsupported_level=sqlglot.ErrorLevel.RAISE)

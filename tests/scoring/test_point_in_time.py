@@ -12,6 +12,7 @@ DATED_BY = {
     "orders": "ordered_at",
     "usage": "occurred_at",
     "tickets": "created_at",
+    "notes": "written_at",
     "payments": "attempted_at",
 }
 FILLED_IN_LATER = ("resolved_at", "delivered_at", "notice_at", "ended_at")

@@ -4,6 +4,8 @@ from scoring.core.features import DECLARED, describe_feature
 from scoring.core.features.feature import Facts
 from scoring.core.reasons import describe_stake, pick_reasons
 
+MIX = {"events_28d": 111, "events_earlier": 250, "event_share:run_report": 0}
+
 
 @pytest.mark.parametrize(
     ("name", "row", "sentence"),
@@ -33,7 +35,24 @@ from scoring.core.reasons import describe_stake, pick_reasons
         (
             "silence_ratio",
             {"days_since_order": 40, "usual_gap_days": 9.2, "order_days_365d": 12},
-            "No order for 40 days; usually orders every 9 days",
+            "31 days overdue: no order for 40 days, and usually orders every 9 days",
+        ),
+        ("events_trend_2w", {"usual_weekly_events": 40, "events_7d": 12, "season_7d": 0.5}, None),
+        (
+            "events_trend_2w",
+            {"usual_weekly_events": 40, "events_7d": 12, "season_7d": 1.1},
+            "12 actions last week, against a usual 40",
+        ),
+        ("event_mix_shift", MIX | {"event_usual:run_report": 0}, None),
+        (
+            "event_mix_shift",
+            MIX | {"event_usual:run_report": 30},
+            "Stopped using “run report”: none in 4 weeks, against a usual 30",
+        ),
+        (
+            "days_to_renewal",
+            {"days_to_renewal": 9, "term_months": 12, "tenure_days": 356},
+            "The annual contract renews in 9 days, for the first time",
         ),
     ],
 )

@@ -16,7 +16,23 @@ WEEKS = [MONDAY - WEEK * back for back in (30, 9, 1, 0)]
 DAY = pd.Timedelta(days=1)
 
 
-def work_out_usage(events, monday):
+def average_weeks(weekly, life):
+    """`weekly` maps how many weeks back to a number."""
+    return np.average(list(weekly.values()), weights=[0.5 ** (back / life) for back in weekly])
+
+
+def work_out_seasons(events, monday):
+    back = ((monday - events["occurred_at"].dt.normalize()) // DAY - 1) // 7
+    totals = events["count"].groupby([back, events["account_id"]]).sum()
+    roots = np.sqrt(totals[totals > 0]).groupby(level=0).agg(["sum", "size"]).loc[0:25]
+    levels = (roots["sum"] ** 2 / roots["size"])[roots["size"] >= 10]
+    return {
+        life: average_weeks(levels.to_dict(), life) / levels.mean() if len(levels) else 1
+        for life in (2, 6)
+    }
+
+
+def work_out_usage(events, monday, seasons):
     """One account's usage features, straight from their definitions."""
     events = events[(events["count"] > 0) & (events["occurred_at"] < monday)]
     if events.empty:
@@ -40,10 +56,12 @@ def work_out_usage(events, monday):
     found |= {f"{name}_before": value for name, value in measure(57, 86).items()}
     if history >= 56:
         weeks = range(min(26, history // 7))
-        weekly = [measure(7 * back + 1, 7 * back + 7)["events"] for back in weeks]
+        weekly = pd.DataFrame([measure(7 * back + 1, 7 * back + 7) for back in weeks])
         for life in (2, 6):
-            recent = np.average(weekly, weights=[0.5 ** (back / life) for back in weeks])
-            found[f"events_trend_{life}w"] = (recent + 1) / (np.mean(weekly) + 1)
+            recent = average_weeks(weekly["events"].to_dict(), life) / seasons[life]
+            found[f"events_trend_{life}w"] = (recent + 1) / (weekly["events"].mean() + 1)
+        recent = average_weeks(weekly["breadth"].to_dict(), 2)
+        found["breadth_trend"] = (recent + 0.5) / (weekly["breadth"].mean() + 0.5)
     for name, column in (("users", "user_id"), ("breadth", "event")):
         if events[column].isna().all():
             return {key: np.nan if key.startswith(name) else value for key, value in found.items()}
@@ -51,10 +69,21 @@ def work_out_usage(events, monday):
     if history >= 28:
         found["source_now:ios"] = month["count"][month["source"] == "ios"].sum()
         found["main_users_quiet"] = count_quiet_main_users(events)
+        found["absent_users_events"] = count_absent_users_events(events)
         if len(month):
             exports = month["count"][month["event"] == "export"].sum()
             found["event_share:export"] = exports / month["count"].sum()
+    earlier = events[events["age"].between(29, 91)]
+    if history >= 91 and len(month) and len(earlier):
+        exports = earlier["count"][earlier["event"] == "export"].sum()
+        found["event_usual:export"] = exports * 4 / 9
     return found
+
+
+def count_absent_users_events(events):
+    last = events.groupby("user_id")["age"].transform("min")
+    recent = (events["age"] - 1) // 7 <= (last - 1) // 7 + 3
+    return events["count"][last.between(15, 70) & recent].sum()
 
 
 def count_quiet_main_users(events):
@@ -71,7 +100,9 @@ def count_quiet_main_users(events):
 def work_out_orders(orders, monday):
     orders = orders[(orders["amount"] >= 0) & (orders["ordered_at"] < monday)]
     ages = (monday - orders["ordered_at"].dt.normalize()) // DAY
+    days = np.sort(ages.unique())[::-1]
     return {
+        "order_habit": 0.5 ** (days / 90) @ np.minimum(np.r_[7, -np.diff(days)], 7) / 7,
         "days_since_order": ages.min(),
         "order_days_30d": ages[ages <= 30].nunique(),
         "order_days_60d": ages[ages <= 60].nunique(),
@@ -81,7 +112,11 @@ def work_out_orders(orders, monday):
 
 def work_out_tickets(tickets, monday):
     tickets = tickets[tickets["created_at"].between(monday - 182 * DAY, monday, inclusive="left")]
+    ages = (monday - tickets["created_at"].dt.normalize()) // DAY
+    tones = tickets["text"].map({"Thanks, all good": -1, "It is broken": 1, "We may cancel": 3})
     return {
+        "tickets_lately": (0.5 ** (ages / 21)).sum(),
+        "ticket_tone": (0.5 ** (ages / 21) * tones.astype(float))[ages <= 90].sum(),
         "tickets_30d": (tickets["created_at"] >= monday - 30 * DAY).sum(),
         "open_tickets": (~(tickets["resolved_at"] < monday)).sum(),
     }
@@ -95,9 +130,11 @@ def test_the_roll_up_equals_a_plain_reference(seed):
         rows = panel.read_rows(WEEKS)
         features = panel.read_features(rows, panel.choose_layout(MONDAY))
     assert len(rows) > 40
+    seasons = {week: work_out_seasons(world["usage"], week) for week in rows["week"].unique()}
     for at, row in rows.iterrows():
         own = {name: table[table["account_id"] == row.account_id] for name, table in world.items()}
-        expected = work_out_usage(own["usage"], row.week) | work_out_orders(own["orders"], row.week)
+        expected = work_out_usage(own["usage"], row.week, seasons[row.week])
+        expected |= work_out_orders(own["orders"], row.week)
         if row.week > pd.Timestamp(WEEKS[0]):
             expected |= work_out_tickets(own["tickets"], row.week)
         found = features.loc[at, list(expected)].to_dict()

@@ -7,6 +7,7 @@ from tests.panels import MONDAY
 
 START = pd.Timestamp(MONDAY)
 ACCOUNTS = [f"a{number}" for number in range(25)]
+TEXTS = ["Thanks, all good", "How do I add a user?", "It is broken", "We may cancel", None]
 
 
 def make_world(seed, deciding):
@@ -81,7 +82,9 @@ def make_world(seed, deciding):
             created_at=opened,
             resolved_at=after(opened, 0.2),
             priority=pick(["low", "urgent", None], 150),
+            text=pick(TEXTS, 150),
         ),
+        "notes": table(100, written_at=moments(100), text=pick(TEXTS[:-1], 100)),
         "payments": table(
             300,
             attempted_at=moments(300),

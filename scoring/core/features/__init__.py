@@ -3,16 +3,16 @@
 The values come from the SQL file of the same group.
 """
 
-from scoring.core.features import billing, contract, orders, support, usage
+from scoring.core.features import billing, contract, orders, support, tone, usage
 from scoring.core.features.columns import declare_column
 from scoring.core.features.feature import Feature
 
-GROUPS = ("support", "usage", "billing", "orders", "columns", "contract")
+GROUPS = ("notes", "support", "usage", "billing", "orders", "columns", "contract")
 """In the order of what a caller can do about them."""
 
 DECLARED = {
     feature.name: feature
-    for group in (usage, support, billing, contract, orders)
+    for group in (usage, support, tone, billing, contract, orders)
     for feature in group.FEATURES
 }
 

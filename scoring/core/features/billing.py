@@ -32,7 +32,9 @@ FEATURES = [
     declare("failed_invoices_180d", label="Failed invoices in six months", say=say_failures),
     declare("unpaid_days", label="Days since a payment failed, if still unpaid", say=say_unpaid),
     declare("spend_average", label="Average payment"),
-    declare("spend_slope", label="Trend in payments", say=say_spend_fell),
-    declare("spend_volatility", label="How much payments vary", say=say_spend_fell),
-    declare("spend_fall", label="Last payment's fall from its peak", say=say_spend_fell),
+    declare("spend_slope", label="Trend in payments", say=say_spend_fell, topic="price"),
+    declare("spend_volatility", label="How much payments vary", say=say_spend_fell, topic="price"),
+    declare(
+        "spend_fall", label="Last payment's fall from its peak", say=say_spend_fell, topic="price"
+    ),
 ]

@@ -14,13 +14,15 @@ def spell_renewal(days: float) -> str:
 def say_renewal(facts: Facts) -> str | None:
     days, term = facts["days_to_renewal"], facts["term_months"]
     if term > 1 and days <= 90:
-        return f"The {'annual ' if term == 12 else ''}contract {spell_renewal(days)}"
+        contract = "annual contract" if term == 12 else f"{term:.0f}-month contract"
+        first = facts["tenure_days"] + days <= term * 31 + 7
+        return f"The {contract} {spell_renewal(days)}{', for the first time' if first else ''}"
     return None
 
 
 def say_new(facts: Facts) -> str | None:
     days = facts["tenure_days"]
-    return f"Paying for only {count_things(days, 'day')}" if days <= 120 else None
+    return f"Paying for only {count_things(days, 'day')}" if days <= 90 else None
 
 
 def say_seats_cut(facts: Facts) -> str | None:
@@ -59,12 +61,14 @@ FEATURES = [
     ),
     declare("past_due", label="Past due", say=say_past_due),
     declare("term_months", label="Contract term"),
-    declare("days_to_renewal", label="Days to renewal", say=say_renewal),
-    declare("renewal_due", label="Renews within the horizon", say=say_renewal),
+    declare("days_to_renewal", label="Days to renewal", say=say_renewal, topic="renewal"),
+    declare("renewal_due", label="Renews within the horizon", say=say_renewal, topic="renewal"),
     declare("tenure_days", label="Days as a paying customer", say=say_new),
     declare("earlier_spells", label="Times it has left before", say=say_came_back),
     declare("seats_change", label="Seats against 13 weeks earlier", say=say_seats_cut),
-    declare("mrr_change", label="Price against 13 weeks earlier", say=say_price_moved),
+    declare(
+        "mrr_change", label="Price against 13 weeks earlier", say=say_price_moved, topic="price"
+    ),
     declare("region", label="Region"),
     declare("segment", label="Segment"),
 ]

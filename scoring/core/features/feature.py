@@ -40,6 +40,10 @@ class Feature:
     topic: str = ""
     """Splits a group whose features can give a caller more than one distinct reason."""
 
+    @property
+    def subject(self) -> str:
+        return self.topic or self.group
+
 
 def count_things(count: float, thing: str) -> str:
     """ "1 ticket", "3 tickets"."""

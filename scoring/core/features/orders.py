@@ -9,16 +9,20 @@ declare = partial(Feature, group="orders")
 
 def say_overdue(facts: Facts) -> str | None:
     days, usual = facts["days_since_order"], facts["usual_gap_days"]
-    if facts["order_days_365d"] >= 4 and days >= 10 and days >= 1.5 * usual:
-        return f"No order for {days:.0f} days; usually orders every {count_things(usual, 'day')}"
-    return f"No order for {days:.0f} days" if days >= 28 else None
+    if facts["order_days_365d"] >= 3 and days >= 7 and days >= max(1.3 * usual, usual + 5):
+        late = count_things(days - round(usual), "day")
+        return (
+            f"{late} overdue: no order for {days:.0f} days, "
+            f"and usually orders every {count_things(usual, 'day')}"
+        )
+    return f"No order for {days:.0f} days" if days >= 28 and not usual > days else None
 
 
 def say_slowing(facts: Facts) -> str | None:
     now = facts["order_days_30d"]
     before = facts["order_days_60d"] - now
     if before >= 3 and now <= before / 2:
-        return f"Ordered on {count_things(now, 'day')} in the last 30, down from {before:.0f}"
+        return f"Ordered on {now:.0f} of the last 30 days, down from {before:.0f} of the 30 before"
     return None
 
 
@@ -31,12 +35,28 @@ def say_spend_fell(facts: Facts) -> str | None:
     return None
 
 
+def say_small_order(facts: Facts) -> str | None:
+    if 0 < facts["last_order_size"] <= 0.4 and facts["order_days_365d"] >= 4:
+        last, usual = map(facts.spell_money, (facts["last_spend"], facts["usual_spend"]))
+        return f"The last order was {last}, against a usual {usual}"
+    return None
+
+
+def spell_due(facts: Facts) -> str:
+    """Where the customer stands in its own rhythm."""
+    days = round(facts["usual_gap_days"]) - facts["days_since_order"]
+    if days < 0:
+        return f"the next order is {count_things(-days, 'day')} overdue"
+    return f"the next order is due in {count_things(days, 'day')}" if days else "one is due now"
+
+
 def say_no_habit(facts: Facts) -> str | None:
     orders, days = facts["order_days_365d"], facts["customer_days"]
     if orders <= 3 and days <= 365:
-        return f"Has ordered on only {orders:.0f} days, the first of them {days:.0f} days ago"
+        last = count_things(facts["days_since_order"], "day")
+        return f"No habit yet: ordered {orders:.0f} times in {days:.0f} days, the last {last} ago"
     if facts["usual_gap_days"] >= 25:
-        return f"Orders only about every {facts['usual_gap_days']:.0f} days"
+        return f"Orders only about every {facts['usual_gap_days']:.0f} days; {spell_due(facts)}"
     return None
 
 
@@ -56,6 +76,14 @@ FEATURES = [
         for days in (30, 60, 90, 365)
     ),
     declare("order_days_a_month", label="Days with an order a month", say=say_fewer_orders),
+    declare("order_habit", label="Recent weeks with an order", say=say_fewer_orders),
+    declare("order_pace", label="Recent orders a month", say=say_fewer_orders),
+    declare("share_of_gap", label="Share of its usual gap that has passed"),
+    declare("gaps_overdue", label="Usual gaps overdue", say=say_overdue),
+    declare(
+        "last_order_size", label="Last order against its usual", say=say_small_order, topic="spend"
+    ),
+    declare("lines_365d", label="Order lines in a year"),
     declare("customer_days", label="Days since the first order", say=say_no_habit),
     declare("usual_gap_days", label="Usual days between orders", say=say_no_habit),
     declare("longest_gap_days", label="Longest gap between orders", say=say_no_habit),

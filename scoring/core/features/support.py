@@ -27,6 +27,7 @@ def say_long_wait(facts: Facts) -> str | None:
 
 
 say_waiting = say_first(say_urgent_open, say_open)
+say_many = say_count("tickets_30d", "ticket", "in the last 30 days", 2)
 
 FEATURES = [
     *(
@@ -46,6 +47,13 @@ FEATURES = [
             ),
         )
         for days, least in ((7, 1), (30, 1), (90, 2))
+    ),
+    declare("tickets_lately", label="Recent tickets", say=say_many),
+    declare("tickets_for_size", label="Recent tickets for its size", say=say_many),
+    declare(
+        "waiting_lately",
+        label="Recent waiting on tickets",
+        say=say_first(say_waiting, say_long_wait),
     ),
     declare("open_tickets", label="Open tickets", say=say_waiting),
     declare("oldest_open_days", label="Age of the oldest open ticket", say=say_waiting),

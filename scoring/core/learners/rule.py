@@ -44,7 +44,7 @@ class Rule(BaseModel, frozen=True):
     def explain(self, features: pd.DataFrame) -> pd.DataFrame:
         """A rule has no SHAP values: its own features come first, then any other fact."""
         own = {name.lower() for name in list_rule_features(self.expression)}
-        weights = {name: (name.lower() in own) + 0.1 * (name in DECLARED) for name in features}
+        weights = {name: (name.lower() in own) + 0.025 * (name in DECLARED) for name in features}
         return pd.DataFrame(weights, index=features.index)
 
 

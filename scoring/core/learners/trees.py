@@ -17,13 +17,14 @@ from scoring.core.learners.threads import map_at_once
 MOST_ROUNDS = 600
 PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.06,
+    "learning_rate": 0.07,
     # Leavers are few and each fills several weeks, so small trees and heavy shrinkage do best.
-    "num_leaves": 12,
+    "num_leaves": 16,
     "min_data_in_leaf": 40,
     "min_sum_hessian_in_leaf": 5,
-    "lambda_l2": 30,
+    "lambda_l2": 80,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 10_000,
     # Folds run side by side instead: OpenMP threads are ten times slower on a busy machine.
     "num_threads": 1,
     "deterministic": True,
@@ -45,7 +46,10 @@ class Trees(BaseModel, frozen=True):
 
     def predict(self, features: pd.DataFrame) -> np.ndarray:
         """Log-odds."""
-        return self.booster.predict(self.encoder.encode(features), raw_score=True)
+        return self.predict_encoded(self.encoder.encode(features))
+
+    def predict_encoded(self, matrix: np.ndarray) -> np.ndarray:
+        return self.booster.predict(matrix, raw_score=True, num_threads=1)
 
     def explain(self, features: pd.DataFrame) -> pd.DataFrame:
         """SHAP values in log-odds."""
@@ -76,7 +80,7 @@ def tune_trees(encoder: Encoder, folds: Sequence[tuple[Sample, Sample]]) -> tupl
             valid_sets=[_gather(encoder, fold[1], reference=fit)],
             callbacks=[
                 lightgbm.record_evaluation(losses),
-                lightgbm.early_stopping(40, verbose=False),
+                lightgbm.early_stopping(20, verbose=False),
             ],
             keep_training_booster=True,
         )
@@ -91,7 +95,7 @@ def tune_trees(encoder: Encoder, folds: Sequence[tuple[Sample, Sample]]) -> tupl
 
 def _choose_parameters(encoder: Encoder) -> dict[str, Any]:
     # A tree needs several features to find how they act together.
-    return PARAMETERS | {"feature_fraction": float(np.clip(8 / len(encoder.names), 0.4, 1))}
+    return PARAMETERS | {"feature_fraction": float(np.clip(8 / len(encoder.names), 0.3, 1))}
 
 
 def _gather(encoder: Encoder, sample: Sample, reference: Any = None) -> Any:

@@ -5,23 +5,29 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
 from accounts.core.calendar import find_monday
 from accounts.core.settings import Settings
+from scoring.core.tone.texts import Texts
+from scoring.core.tone.wording import Wording
 
 SQL = Path(__file__).parent.parent / "sql"
 ROW_COLUMNS = ["account_id", "week", "value", "renews_on", "label", "outcome"]
 
 
 class Layout(BaseModel, frozen=True):
-    """The usage sources and events that get features of their own. A model keeps its layout."""
+    """What a model's features depend on beside the data. A model keeps its layout."""
 
     sources: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
+    """The usage sources and events that get features of their own."""
     kinds: tuple[str, ...] = ()
     """The events that count towards breadth."""
+    text_encoder: str = "words"
+    wording: Wording | None = None
 
 
 class Panel(ABC):
@@ -64,6 +70,10 @@ class Panel(ABC):
     def read_rows_to_score(self, week: date) -> pd.DataFrame:
         return self.read_rows([week])
 
+    def read_texts(self, rows: pd.DataFrame, layout: Layout) -> Texts | None:
+        """The tickets and notes that came before `rows`, numbered by their place in it."""
+        return None
+
     def choose_layout(self, week: date) -> Layout:
         return Layout()
 
@@ -74,5 +84,10 @@ class Panel(ABC):
 
 def narrow_types(features: pd.DataFrame) -> pd.DataFrame:
     """Numbers as float32, so that the order of a sum cannot show in them; the rest as text."""
-    numeric = set(features.select_dtypes(["number", "bool"]))
-    return features.astype({name: "float32" if name in numeric else "str" for name in features})
+    numbers = features.select_dtypes(["number", "bool"])
+    # One block of memory, as a frame of a hundred separate columns is slow in all that it does.
+    block = pd.DataFrame(
+        numbers.to_numpy("float32", na_value=np.nan), numbers.index, numbers.columns
+    )
+    texts = features.drop(columns=numbers.columns).astype("str")
+    return pd.concat([block, texts], axis=1)[features.columns]

@@ -14,7 +14,9 @@ from accounts.core.settings import Settings
 from accounts.core.store import Store
 from scoring.core.features import find_feature
 from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel, narrow_types
+from scoring.core.panel.texts import read_texts
 from scoring.core.panel.usage import choose_usage_layout, read_usage_features
+from scoring.core.tone.texts import Texts
 
 MOST_WEEKS = 260
 ENOUGH_WEEKS_OF_USAGE = 26
@@ -81,20 +83,22 @@ class EventPanel(Panel):
 
     def read_features(self, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         weeks = [week.date() for week in rows["week"].drop_duplicates()]
-        self.engine.put(
-            "incoming_rows", rows[["account_id", "week"]].assign(row_no=range(len(rows)))
-        )
-        self.build("wanted")
+        self._want(rows)
         self.prepare_days([*weeks, *(week - 13 * WEEK for week in weeks)])
         groups = [group for group, table in GROUP_TABLES.items() if table in self.tables]
         parts = [self.fetch(f"{group}_features") for group in (self.own_group, *groups)]
         if "usage" in self.tables:
             first_use = self.spans.get("usage", [self.as_of])[0]
             parts.append(read_usage_features(self.engine, self.store, first_use, weeks, layout))
-        features = pd.concat([self._align(part, len(rows)) for part in parts], axis=1)
-        if {"seats", "users_30d"} <= set(features):
-            features["seat_use"] = features["users_30d"] / features["seats"].replace(0, np.nan)
-        return features.set_axis(rows.index)
+        parts = [self._align(part, len(rows)) for part in parts]
+        if texts := read_texts(self.engine, self.store, rows["week"], layout.text_encoder):
+            parts.append(texts.describe(layout.wording))
+        features = pd.concat(parts, axis=1)
+        return features.join(relate_to_seats(features)).set_axis(rows.index)
+
+    def read_texts(self, rows: pd.DataFrame, layout: Layout) -> Texts | None:
+        self._want(rows)
+        return read_texts(self.engine, self.store, rows["week"], layout.text_encoder)
 
     def list_feature_names(self, features: pd.DataFrame) -> list[str]:
         return [name for name in features if find_feature(name)]
@@ -104,6 +108,11 @@ class EventPanel(Panel):
 
     def fetch(self, name: str, **values: Any) -> pd.DataFrame:
         return self.engine.fetch(SQL / f"{name}.sql", **self._describe_business(), **values)
+
+    def _want(self, rows: pd.DataFrame) -> None:
+        numbered = rows[["account_id", "week"]].assign(row_no=range(len(rows)))
+        self.engine.put("incoming_rows", numbered)
+        self.build("wanted")
 
     def _describe_business(self) -> dict[str, Any]:
         settings = self.settings
@@ -122,6 +131,19 @@ class EventPanel(Panel):
         part = part.set_index("row_no")
         text = {name: "str" for name in TEXT_FEATURES if name in part}
         return narrow_types(part.astype(text)).reindex(range(length))
+
+
+def relate_to_seats(features: pd.DataFrame) -> pd.DataFrame:
+    related = pd.DataFrame(index=features.index)
+    if {"seats", "users_30d"} <= set(features):
+        seats = features["seats"].replace(0, np.nan)
+        related["seat_use"] = features["users_30d"] / seats
+        related["events_per_seat"] = features["events_7d"] / seats
+    if {"seats", "tickets_lately"} <= set(features):
+        # Larger accounts write more, but not in proportion.
+        size = np.sqrt(features["seats"].clip(lower=1))
+        related["tickets_for_size"] = features["tickets_lately"] / size
+    return related
 
 
 class SubscriptionPanel(EventPanel):

@@ -15,6 +15,8 @@ from scoring.core.panel.base import SQL, Layout
 from scoring.core.panel.rollups import number_week, provide_roll_up
 
 LOOKBACK = 26 * WEEK
+USERS_LOOKBACK = 17 * WEEK
+"""A main user counts as quiet for 90 days, and is judged by the four weeks before those."""
 MOST_SOURCES = 4
 MOST_EVENTS = 10
 MOST_KINDS = 62
@@ -56,10 +58,11 @@ def read_usage_features(
     )
     last = max(weeks) - WEEK
     history = list_mondays(min(find_monday(first_use), last), last)
-    recent = [monday for monday in history if monday >= min(weeks) - LOOKBACK]
-    provide_roll_up(engine, store, SQL / "usage_weeks.sql", history, repr(layout), **values)
+    recent = [monday for monday in history if monday >= min(weeks) - USERS_LOOKBACK]
+    recipe = repr((layout.sources, layout.events, layout.kinds))
+    provide_roll_up(engine, store, SQL / "usage_weeks.sql", history, recipe, **values)
     provide_roll_up(engine, store, SQL / "usage_sightings.sql", recent, "")
-    for name in ("usage_accounts", "usage_recent", "usage_users"):
+    for name in ("usage_accounts", "usage_recent", "usage_seasons", "usage_users"):
         engine.build(SQL / f"{name}.sql", **values)
 
     def name_slot(column: str) -> str:

@@ -11,7 +11,7 @@ seen AS (
 
 summed AS (
     SELECT
-        row_no, week,
+        row_no, account_id, week,
         {% for days in (30, 60, 90, 365) %}
         count(*) FILTER (WHERE orders > 0 AND age <= {{ days }}) AS order_days_{{ days }}d,
         sum(CASE WHEN age <= {{ days }} THEN spend ELSE 0 * spend END) AS spend_{{ days }}d,
@@ -22,10 +22,14 @@ summed AS (
         date_diff('day', min(first_day), week) AS customer_days,
         avg(gap_days) AS usual_gap_days,
         max(gap_days) AS longest_gap_days,
+        max(CASE WHEN orders > 0 THEN day END) AS last_day,
+        -- A day's weight halves in 90 days. One within a week of the last is partly the same order.
+        sum(exp(-ln(2) / 90 * age) * least(coalesce(gap_days, 7), 7) / 7) FILTER (WHERE orders > 0)
+            AS order_habit,
         sum(CASE WHEN age <= 90 THEN refunds ELSE 0 END) AS refunds_90d,
         sum(CASE WHEN age <= 90 THEN refunded ELSE 0 END) AS refunded_90d
     FROM seen
-    GROUP BY row_no, week
+    GROUP BY row_no, account_id, week
 ),
 
 -- An order is late from the day after it was promised, whenever it then arrives.
@@ -58,13 +62,24 @@ SELECT
     order_days_365d, customer_days, usual_gap_days, longest_gap_days,
     -- A month is added to the history, so that two orders in a first week are no habit yet.
     order_days_365d * 30 / (least(customer_days, 365) + 30) AS order_days_a_month,
+    order_habit,
+    order_habit * 30 / (90 / ln(2) * (1 - power(2, -least(customer_days, 365) / 90)) + 60)
+        AS order_pace,
+    -- Until its usual gap has passed a customer is only coming due. Twice that gap is overdue.
     days_since_order / usual_gap_days AS silence_ratio,
-    spend_365d / orders AS average_order,
-    lines / orders AS lines_per_order,
+    least(1, days_since_order / usual_gap_days) AS share_of_gap,
+    greatest(0, days_since_order / usual_gap_days - 2) AS gaps_overdue,
+    latest.spend AS last_spend,
+    spend_365d / order_days_365d AS usual_spend,
+    latest.spend / nullif(spend_365d / order_days_365d, 0) AS last_order_size,
+    summed.lines AS lines_365d,
+    spend_365d / summed.orders AS average_order,
+    summed.lines / summed.orders AS lines_per_order,
     refunded_90d / nullif(spend_90d, 0) AS refunded_share,
     CASE WHEN deliveries.first_at < week THEN coalesce(late_deliveries_90d, 0) END
         AS late_deliveries_90d
 FROM summed
+JOIN order_days AS latest ON latest.account_id = summed.account_id AND latest.day = last_day
 CROSS JOIN source
 CROSS JOIN deliveries
 LEFT JOIN late USING (row_no)

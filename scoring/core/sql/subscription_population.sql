@@ -2,7 +2,16 @@
 -- A label uses only what was known when it matured, so later rows never change it.
 {% from "macros.sql" import never %}
 WITH members AS (
-    SELECT h.*, w.week, w.window_end, w.matures, w.mature
+    SELECT
+        h.*, w.week, w.window_end, w.matures, w.mature,
+        {% if "subscription_changes" not in tables and "payments" in tables %}
+        -- A price without a date may have been rewritten for leavers alone. Weeks that are
+        -- learnt from and judged value everyone alike, by what they had paid.
+        w.mature AND h.mrr IS NULL
+        {% else %}
+        FALSE
+        {% endif %}
+        AS by_payments
     FROM holdings AS h
     JOIN weeks AS w ON w.week = h.day
     WHERE h.under_notice < h.subscriptions
@@ -19,7 +28,7 @@ paid AS (
     FROM members AS m
     JOIN payments AS p ON p.account_id = m.account_id
         AND p.attempted_at >= m.week - 365 AND p.attempted_at < m.week
-    WHERE coalesce(m.price, 0) <= 0 AND p.status <> 'failed'
+    WHERE (m.by_payments OR coalesce(m.price, 0) <= 0) AND p.status <> 'failed'
     GROUP BY m.account_id, m.week
 ),
 
@@ -73,7 +82,11 @@ dated AS (
 
 SELECT
     m.account_id, m.week, m.renews_on, d.left_at, d.voluntary,
-    CASE WHEN m.price > 0 THEN m.price * 12 ELSE coalesce(paid.value, m.price) END AS value,
+    CASE
+        WHEN m.by_payments THEN paid.value
+        WHEN m.price > 0 THEN m.price * 12
+        ELSE coalesce(paid.value, m.price)
+    END AS value,
     CASE
         WHEN NOT m.mature THEN NULL
         WHEN d.left_at < m.window_end AND d.voluntary THEN 'cancelled'

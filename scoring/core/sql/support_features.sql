@@ -1,5 +1,5 @@
 -- Tickets in the half year before each Monday. No tickets is zero tickets; a count is missing only
--- while the table itself is younger than the window.
+-- while the table itself is younger than the window. `lately` halves a ticket's weight in 3 weeks.
 {% from "macros.sql" import days_between %}
 WITH source AS (
     SELECT min(created_at) AS first_at, min(resolved_at) AS first_resolved_at FROM tickets
@@ -28,6 +28,8 @@ counted AS (
         max(age) FILTER (WHERE still_open) AS oldest_open_days,
         max(age) FILTER (WHERE still_open AND urgent) AS oldest_urgent_days,
         max(days_waited) FILTER (WHERE age <= 30) AS longest_wait_days,
+        sum(exp(-ln(2) / 21 * age)) AS tickets_lately,
+        sum(exp(-ln(2) / 21 * age) * ln(1 + greatest(0, days_waited))) AS waiting_lately,
         min(age) AS days_since_ticket
     FROM seen
     GROUP BY row_no
@@ -42,9 +44,10 @@ SELECT
     {% endfor %}
     {% endfor %}
     -- A table that has never shown a ticket resolved cannot say which are open.
-    {% for name in ("open_tickets", "oldest_open_days", "oldest_urgent_days", "longest_wait_days") %}
+    {% for name in ("open_tickets", "oldest_open_days", "oldest_urgent_days", "longest_wait_days", "waiting_lately") %}
     CASE WHEN first_resolved_at < w.week THEN coalesce({{ name }}, 0) END AS {{ name }},
     {% endfor %}
+    coalesce(tickets_lately, 0) AS tickets_lately,
     coalesce(days_since_ticket, 182) AS days_since_ticket
 FROM wanted AS w
 CROSS JOIN source

@@ -16,7 +16,7 @@ WITH sightings AS MATERIALIZED (
         lag(week_no, 2) OVER by_user > week_no - 4 AS regular
     FROM kept_usage_sightings
     JOIN usage_accounts USING (account_id)
-    WHERE week_no >= $first_week_no AND week_no BETWEEN first_week_no AND last_week_no
+    WHERE week_no BETWEEN first_week_no + 9 AND last_week_no
     WINDOW by_user AS (PARTITION BY account_no, user_id ORDER BY week_no)
 ),
 
@@ -34,24 +34,36 @@ quiet_spells AS (
     HAVING 3 * s.events_4w >= sum(w.events) AND s.events_4w < sum(w.events)
 ),
 
+-- Any user is absent from 14 days after a sighting until 70, and takes away their last four weeks.
+absences AS (
+    SELECT
+        account_no, CAST(floor(events_4w) AS BIGINT) AS events_4w,
+        {{ drops_out("day_no", 14) }} AS from_week_no,
+        least(next_week_no, {{ drops_out("day_no", 70) }}) AS until_week_no
+    FROM sightings
+    WHERE next_week_no > {{ drops_out("day_no", 14) }}
+),
+
 moves AS (
     SELECT
         account_no, week_no, 1 AS seen,
         {% for days in (30, 90) %}
         CASE WHEN {{ drops_out("day_before", days) }} <= week_no THEN 1 ELSE 0 END AS move_{{ days }},
         {% endfor %}
-        0 AS quiet
+        0 AS quiet, 0 AS lost
     FROM sightings
     {% for days in (30, 90) %}
     UNION ALL
     SELECT
         account_no, {{ drops_out("day_no", days) }}, 0,
-        {{ -1 if days == 30 else 0 }}, {{ -1 if days == 90 else 0 }}, 0
+        {{ -1 if days == 30 else 0 }}, {{ -1 if days == 90 else 0 }}, 0, 0
     FROM sightings
     WHERE {{ drops_out("day_no", days) }} <= next_week_no
     {% endfor %}
-    UNION ALL SELECT account_no, from_week_no, 0, 0, 0, 1 FROM quiet_spells
-    UNION ALL SELECT account_no, until_week_no, 0, 0, 0, -1 FROM quiet_spells
+    UNION ALL SELECT account_no, from_week_no, 0, 0, 0, 1, 0 FROM quiet_spells
+    UNION ALL SELECT account_no, until_week_no, 0, 0, 0, -1, 0 FROM quiet_spells
+    UNION ALL SELECT account_no, from_week_no, 0, 0, 0, 0, events_4w FROM absences
+    UNION ALL SELECT account_no, until_week_no, 0, 0, 0, 0, -events_4w FROM absences
 )
 
 SELECT
@@ -60,7 +72,8 @@ SELECT
     CAST(sum(seen) AS INTEGER) AS seen,
     sum(CAST(sum(move_30) AS INTEGER)) OVER in_order AS users_30d,
     sum(CAST(sum(move_90) AS INTEGER)) OVER in_order AS users_90d,
-    sum(CAST(sum(quiet) AS INTEGER)) OVER in_order AS main_users_quiet
+    sum(CAST(sum(quiet) AS INTEGER)) OVER in_order AS main_users_quiet,
+    sum(CAST(sum(lost) AS BIGINT)) OVER in_order AS absent_users_events
 FROM moves
 GROUP BY account_no, week_no
 WINDOW in_order AS (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -19,15 +19,17 @@ from scoring.core.learners.linear import STRENGTHS, Linear, fit_linear
 from scoring.core.learners.rule import Rule, evaluate_rule
 from scoring.core.learners.threads import map_at_once
 from scoring.core.learners.trees import Trees, fit_trees, tune_trees
-from scoring.core.validation.metrics import measure_losses
+from scoring.core.newcomers import find_newcomers, fit_newcomer_rule
+from scoring.core.validation.metrics import compare_means, measure_losses
 from scoring.core.validation.splits import Stage, assign_folds
 
 ALGORITHMS = ("rule", "logistic", "lightgbm", "blend")
 """From the simplest up."""
-GROUPS_THAT_GO_STALE = ("usage", "support", "billing")
+GROUPS_THAT_GO_STALE = ("usage", "support", "notes", "billing")
 BLANKED_SHARE = 0.03
 
 Models = dict[str, Predictor]
+"""One for each algorithm, and the rule as it ranks `newcomers`."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,13 @@ class Fitter:
 
     def __init__(self, dataset: Dataset, names: Sequence[str], rule: str, folds: int) -> None:
         self.dataset, self.rule, self.folds = dataset, rule, folds
+        self.features, self.layout = dataset.features, dataset.layout
+        if dataset.texts and len(dataset.texts.seen):
+            unlearnt = dataset.texts.add_up("wording", np.zeros(len(dataset.texts.texts)))
+            self.features = self.features.join(unlearnt)
+            names = [*names, *(name for name in unlearnt if unlearnt[name].notna().any())]
         sampled = dataset.rows["weight"] > 0
-        self.rows, features = dataset.rows[sampled], dataset.features[sampled]
+        self.rows, features = dataset.rows[sampled], self.features[sampled]
         self.encoder = Encoder.fit(features, names)
         self.groups = np.array([describe_feature(name, dataset.kind).group for name in names])
         self.matrix = blank_at_random(self.encoder.encode(features), self.groups)
@@ -51,6 +58,25 @@ class Fitter:
         self.weights = self.weights * weigh_recent(self.rows["week"])
         self.fold = assign_folds(self.rows["account_id"], folds)
         self.rule_results = evaluate_rule(rule, features)
+        self.new = find_newcomers(features, dataset.kind)
+
+    def learn_wording(self, weeks: Sequence[pd.Timestamp]) -> None:
+        """Put the wording features of a model learnt on `weeks` in `features` and `layout`.
+
+        A row's come from its own fold's model, which saw neither its account nor any other week.
+        """
+        texts, rows = self.dataset.texts, self.dataset.rows
+        if not texts or not len(texts.seen):
+            return
+        picked, weights = self.pick(weeks), np.zeros(len(rows))
+        weights[self.rows.index[picked]] = self.weights[picked]
+        folds = assign_folds(rows["account_id"], self.folds)
+        learnt, wording = texts.learn(rows["label"].to_numpy(), weights, folds)
+        self.features = self.dataset.features.join(learnt)
+        self.layout = self.layout.model_copy(update={"wording": wording})
+        for name in set(learnt) & set(self.encoder.names):
+            column = self.matrix[:, self.encoder.names.index(name)]
+            np.copyto(column, learnt[name].to_numpy()[self.rows.index], where=~np.isnan(column))
 
     def tune(self, stage: Stage) -> tuple[list[Models], Tuning]:
         """Each fold's models, with the regularisation and rounds that did best on `stage.judge`."""
@@ -62,11 +88,7 @@ class Fitter:
         ]
         trees, rounds = tune_trees(self.encoder, pairs)
         lines = map_at_once(lambda pair: fit_linear(self.encoder, pair[0], STRENGTHS), pairs)
-        losses = [
-            [self._sum_loss(line, judge) for line in candidates]
-            for candidates, judge in zip(lines, judges, strict=True)
-        ]
-        best = int(np.argmin(np.sum(losses, axis=0)))
+        best = self._choose_strength(lines, judges)
         models = [
             self._gather(fit, candidates[best], tree)
             for fit, candidates, tree in zip(fits, lines, trees, strict=True)
@@ -89,14 +111,22 @@ class Fitter:
         """Log-odds for every row of `weeks`, a column an algorithm, each from its own fold."""
         rows = self.dataset.rows[self.dataset.rows["week"].isin(weeks)]
         folds = assign_folds(rows["account_id"], self.folds)
-        scores = pd.DataFrame(np.nan, rows.index, list(ALGORITHMS))
-        for fold in np.unique(folds):
-            features = self.dataset.features.loc[rows.index[folds == fold]]
-            for algorithm in ALGORITHMS[:-1]:
-                scores.loc[features.index, algorithm] = models[fold][algorithm].predict(features)
+        features = self.features.loc[rows.index]
+        matrix, scores = self.encoder.encode(features), np.empty((len(rows), 2))
+
+        def score_fold(fold: int) -> None:
+            own, blend = matrix[folds == fold], cast(Blend, models[fold]["blend"])
+            parts = [part.predict_encoded(own) for part in (blend.linear, blend.trees)]
+            scores[folds == fold] = np.transpose(parts)
+
+        map_at_once(score_fold, np.unique(folds))
+        new = find_newcomers(features, self.dataset.kind)
+        for fold in np.unique(folds[new]):
+            own = new & (folds == fold)
+            scores[own] = models[fold]["newcomers"].predict(features[own])[:, None]
         # Every fold has the same rule, and their different lines must not break its ties.
-        scores["rule"] = models[0]["rule"].predict(self.dataset.features.loc[rows.index])
-        return scores.assign(blend=(scores["logistic"] + scores["lightgbm"]) / 2)
+        columns = [models[0]["rule"].predict(features), *scores.T, scores.mean(axis=1)]
+        return pd.DataFrame(dict(zip(ALGORITHMS, columns, strict=True)), rows.index)
 
     def pick(self, weeks: Sequence[pd.Timestamp], without: int = -1) -> np.ndarray:
         """The places of the sampled rows in `weeks`, less the accounts of one fold."""
@@ -111,10 +141,19 @@ class Fitter:
     def _fit_linear(self, picked: np.ndarray, tuning: Tuning) -> Linear:
         return fit_linear(self.encoder, self.take(picked), [tuning.strength])[0]
 
-    def _sum_loss(self, line: Linear, picked: np.ndarray) -> float:
-        matrix, labels, weights = self.take(picked)
-        scores = line.design.build(matrix) @ np.array(line.weights) + line.intercept
-        return float(weights @ measure_losses(labels, expit(scores)))
+    def _choose_strength(self, lines: list[list[Linear]], judges: list[np.ndarray]) -> int:
+        """The strongest regularisation whose log loss is within a standard error of the best."""
+        scores = []
+        for candidates, judge in zip(lines, judges, strict=True):
+            columns = candidates[0].design.build(self.matrix[judge])
+            scores.append([columns @ np.array(one.weights) + one.intercept for one in candidates])
+        judged = np.concatenate(judges)
+        losses = self.weights[judged] * measure_losses(
+            self.labels[judged], expit(np.hstack(scores))
+        )
+        least, accounts = losses[losses.sum(axis=1).argmin()], self.rows["account_id"].iloc[judged]
+        gaps = (compare_means(loss, least, accounts) for loss in losses)
+        return next(at for at, (gap, error) in enumerate(gaps) if gap <= error)
 
     def _gather(self, picked: np.ndarray, line: Linear, trees: Trees) -> Models:
         results = pd.Series(self.rule_results[picked])
@@ -123,7 +162,11 @@ class Fitter:
         platt = fit_calibrator("platt", scores, self.labels[picked], self.weights[picked])
         rule = Rule(expression=self.rule, slope=platt.slope, intercept=platt.intercept, fill=fill)
         blend = Blend(linear=line, trees=trees)
-        return {"rule": rule, "logistic": line, "lightgbm": trees, "blend": blend}
+        new = picked[self.new[picked]]
+        newcomers = fit_newcomer_rule(
+            rule, self.rule_results[new], self.labels[new], self.weights[new]
+        )
+        return dict(zip(ALGORITHMS, (rule, line, trees, blend), strict=True), newcomers=newcomers)
 
 
 def blank_at_random(matrix: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from scoring.core.validation.splits import Stage, assign_folds
 
 TOO_GOOD = 0.95
 NEARLY_TOO_GOOD = 0.94
+GONE = ("cancelled", "involuntary")
 MOST_AUDIT_ROWS = 25_000
 
 
@@ -26,7 +27,7 @@ def audit_columns(
     labels, weights = rows["label"].to_numpy(), rows["weight"].to_numpy()
     half = assign_folds(rows["account_id"], 2) == 0
     last = ~rows["account_id"].duplicated(keep="last").to_numpy()
-    gone = rows["outcome"].isin(["cancelled", "involuntary"]).to_numpy()
+    gone = rows["outcome"].isin(GONE).to_numpy()
     findings = []
     for name in names:
         column = features[name]
@@ -36,6 +37,16 @@ def audit_columns(
             why = f"alone it reaches ROC AUC {alone:.2f}"
         findings.append({"column": name, "alone": alone, "why": why})
     return sorted(findings, key=lambda finding: -(finding["alone"] or 0))
+
+
+def find_rewritten(rows: pd.DataFrame, column: pd.Series) -> str:
+    """Describe a value held, in all their weeks, by hardly any but accounts that have since gone.
+
+    `rows` are in order of week, and the last week has its whole population.
+    """
+    last = ~rows["account_id"].duplicated(keep="last")
+    gone = rows["outcome"].isin(GONE) | (rows["week"] < rows["week"].max())
+    return _find_telling_value(column[last], gone[last].to_numpy(), np.ones(last.sum()))
 
 
 def _learn_rates(column: pd.Series, labels: np.ndarray, half: np.ndarray) -> np.ndarray:

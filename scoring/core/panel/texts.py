@@ -1,0 +1,88 @@
+"""Reading tickets and notes. Each week's tones and vectors are kept, so a text is read once."""
+
+import hashlib
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy.sparse import csr_array
+
+from accounts.core.engine import Engine
+from accounts.core.files import write_whole
+from accounts.core.store import Store
+from scoring.core.panel.base import SQL
+from scoring.core.panel.rollups import _keep, _prune
+from scoring.core.tone.encoders import BUCKETS, encode_texts
+from scoring.core.tone.lexicon import LEXICON, read_tone
+from scoring.core.tone.texts import Texts
+from scoring.core.tone.wording import SOURCES, join_columns
+
+LOOKBACK = timedelta(weeks=13)
+LONGEST_TEXT = 2000
+"""In characters. The rest of a longer one is mostly earlier mail, quoted."""
+KEPT = pa.schema(
+    {
+        "account_id": pa.string(),
+        "tone": pa.float32(),
+        "line": pa.string(),
+        "places": pa.list_(pa.int32()),
+        "values": pa.list_(pa.float32()),
+    }
+)
+
+
+def read_texts(engine: Engine, store: Store, weeks: pd.Series, encoder: str) -> Texts | None:
+    """The texts before the rows of the `wanted` table, whose Mondays are `weeks`."""
+    sources = [source for source in SOURCES if f"{source}s" in store.tables]
+    if not sources:
+        return None
+    since, until = (weeks.min() - LOOKBACK).date(), weeks.max().date()
+    engine.build(SQL / "texts.sql", since=since, until=until, longest=LONGEST_TEXT)
+    written = engine.connection.table("texts").order("text_no").df()
+    kept = _provide_readings(store.root / "tone", written, encoder)
+    texts = kept.select(["account_id", "tone", "line"]).to_pandas().assign(source=written["source"])
+    places, values = (kept[name].combine_chunks() for name in ("places", "values"))
+    parts = (np.asarray(part) for part in (values.values, places.values, places.offsets))
+    vectors = csr_array(tuple(parts), (len(texts), BUCKETS))
+    first = engine.fetch(SQL / "text_sources.sql").iloc[0]
+    return Texts(
+        texts=texts,
+        columns=join_columns(vectors, texts["tone"].to_numpy(), texts["source"].to_numpy()),
+        seen=engine.fetch(SQL / "text_ages.sql"),
+        covered={source: (weeks > first[f"first_{source}_at"]).to_numpy() for source in sources},
+    )
+
+
+def _provide_readings(folder: Path, written: pd.DataFrame, encoder: str) -> pa.Table:
+    """A row for each of `written`. A week's file is named by a hash of its texts and readers."""
+    folder.mkdir(exist_ok=True)
+    recipe = encoder.encode() + LEXICON.read_bytes()
+    hashes = pd.util.hash_pandas_object(written[["account_id", "text"]], index=False).to_numpy()
+    parts = [KEPT.empty_table()]
+    for _, week in written.groupby("week_no"):
+        path = (
+            folder / f"{hashlib.sha256(recipe + hashes[week.index].tobytes()).hexdigest()}.parquet"
+        )
+        kept = pq.ParquetFile(path).read() if _keep(path) else None
+        if kept is None or len(kept) != len(week):
+            kept = _read_week(week, encoder)
+            with write_whole(path) as file:
+                pq.write_table(kept, file)
+        parts.append(kept.cast(KEPT))
+    if len(written):
+        _prune(folder)
+    return pa.concat_tables(parts)
+
+
+def _read_week(week: pd.DataFrame, encoder: str) -> pa.Table:
+    codes, distinct = pd.factorize(week["text"])
+    tones, lines = zip(*map(read_tone, distinct), strict=True)
+    vectors = encode_texts(encoder, list(distinct))
+    lists = [
+        pa.ListArray.from_arrays(vectors.indptr, part) for part in (vectors.indices, vectors.data)
+    ]
+    readings = (pa.array(column).take(codes) for column in (tones, lines, *lists))
+    return pa.table([week["account_id"], *readings], KEPT.names).cast(KEPT)
