@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from accounts.core.simulation import Shape, simulate
+from scoring.core.uplift.experiment import COLUMNS, Experiment
+
 VARIED = ("segments", "smooth", "flat_gain", "odds")
 UNIFORM = ("none", "same_rate", "same_points")
 
@@ -45,6 +48,19 @@ def simulate_experiment(
     )
 
 
+def simulate_company(accounts: int, seed: int) -> pd.DataFrame:
+    """The same table from one Monday of the simulated company, whose truth rests on moods that no
+    column shows."""
+    tables = simulate("table", accounts, 1, seed, shape=Shape(usage=4), truth=True)
+    table, truth = tables["snapshots"].drop(columns="snapshot_date"), tables["truth"]
+    treated = np.random.default_rng(seed).random(len(table)) < 0.5
+    return table.assign(
+        treated=treated.astype(int),
+        churned=np.where(treated, truth["would_leave_if_called"], truth["would_leave"]).astype(int),
+        true_uplift=(truth["risk"] - truth["risk_if_called"]).to_numpy(),
+    )
+
+
 def simulate_confounding(accounts: int, seed: int) -> tuple[pd.DataFrame, float]:
     """Accounts in trouble get a discount, which helps, but less than their trouble harms.
 
@@ -62,3 +78,16 @@ def simulate_confounding(accounts: int, seed: int) -> tuple[pd.DataFrame, float]
         "noise": noise.round(4),
     }
     return pd.DataFrame(table), float(np.mean(with_it - without))
+
+
+def frame_experiment(table: pd.DataFrame, with_risk: bool = False) -> Experiment:
+    """As imported or, `with_risk`, as Callsheet's own episodes under a perfect risk model."""
+    rows = table.assign(
+        week=pd.Timestamp("2026-03-02"),
+        family=table["account_id"],
+        chance=table["treated"].mean(),
+        label=table["churned"],
+        risk=table["true_risk"] if with_risk else np.nan,
+    )
+    features = table.filter(regex="^x|plan")
+    return Experiment("episodes" if with_risk else "imported", rows[COLUMNS], features)

@@ -1,7 +1,7 @@
 """Uplift ranking through the command line, beside causalml and EconML on the same rows.
 
     python -m benchmarks.uplift hillstrom FOLDER [--peers PYTHON] [--seeds N]
-    python -m benchmarks.uplift oracle [--peers PYTHON] [--seeds N]
+    python -m benchmarks.uplift oracle|company [--peers PYTHON] [--seeds N]
 
 FOLDER holds hillstrom/hillstrom.csv.gz. PYTHON is an interpreter with causalml and econml, which
 pin other versions than Callsheet does.
@@ -9,13 +9,14 @@ pin other versions than Callsheet does.
 
 import argparse
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.experiments import VARIED, simulate_experiment
+from benchmarks.experiments import VARIED, simulate_company, simulate_experiment
 from benchmarks.shell import open_callsheet
 
 PEERS = Path(__file__).with_name("uplift_peers.py")
@@ -67,13 +68,17 @@ def measure_hillstrom(folder: Path, seeds: int, peers: Path | None) -> None:
     print(f"Errors are over splits. One split's own standard error is {np.mean(errors):.2f}.")
 
 
-def measure_oracle(seeds: int, peers: Path | None) -> None:
+def measure_oracle(effects: Sequence[str], seeds: int, peers: Path | None) -> None:
     """Learn from 40,000 accounts: what the top 20% of 10,000 more saves, against the best top."""
     shares = {}
-    for effect in VARIED:
+    for effect in effects:
         for seed in range(seeds):
-            new = simulate_experiment(effect, 10_000, seed + 1000)
-            scores = score_unseen(simulate_experiment(effect, 40_000, seed + 100), new, peers)
+            if effect == "company":
+                table = simulate_company(50_000, seed + 100)
+            else:
+                table = simulate_experiment(effect, 50_000, seed + 100)
+            new = table.sample(10_000, random_state=seed)
+            scores = score_unseen(table.drop(new.index), new, peers)
             truth, top = new["true_uplift"], len(new) // 5
             saved = scores.apply(lambda own, t=truth, n=top: t[own.nlargest(n).index].sum())
             shares[effect, seed] = saved / truth.nlargest(top).sum()
@@ -84,7 +89,7 @@ def measure_oracle(seeds: int, peers: Path | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("study", choices=["hillstrom", "oracle"])
+    parser.add_argument("study", choices=["hillstrom", "oracle", "company"])
     parser.add_argument("folder", nargs="?", type=Path, default=Path())
     parser.add_argument("--peers", type=Path)
     parser.add_argument("--seeds", type=int)
@@ -92,4 +97,6 @@ if __name__ == "__main__":
     if asked.study == "hillstrom":
         measure_hillstrom(asked.folder, asked.seeds or 5, asked.peers)
     else:
-        measure_oracle(asked.seeds or 2, asked.peers)
+        measure_oracle(
+            VARIED if asked.study == "oracle" else ["company"], asked.seeds or 2, asked.peers
+        )

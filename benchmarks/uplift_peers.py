@@ -21,7 +21,7 @@ def main(source: str, target: str) -> None:
     table = pd.read_csv(source)
     known = table["churned"].notna().to_numpy()
     features = table.drop(columns=["account_id", "churned", "treated", "value"], errors="ignore")
-    matrix = pd.get_dummies(features).to_numpy(float)
+    matrix = pd.get_dummies(features).fillna(-1).to_numpy(float)
     x, new = matrix[known], matrix[~known]
     stayed, treated = (
         1 - table["churned"][known].to_numpy(int),

@@ -92,6 +92,20 @@ def replay_monday(job: Job, progress: Progress) -> str:
     return replay_monday(job.arguments["fault"], job.user, progress)
 
 
+def study_uplift(job: Job, progress: Progress) -> str:
+    from monitoring.services import studies
+
+    studies.study_uplift(progress)
+    return ""
+
+
+def study_drivers(job: Job, progress: Progress) -> str:
+    from monitoring.services import studies
+
+    studies.study_drivers(job.arguments["signals"], progress=progress)
+    return ""
+
+
 def _find_upload(job: Job) -> Upload:
     if not (upload := Upload.objects.filter(id=job.arguments["upload"]).first()):
         raise Refused("That upload has been imported or discarded.")
@@ -116,6 +130,8 @@ WORK = {
     "import": import_files,
     "pull": pull,
     "erase": erase,
+    "study_uplift": study_uplift,
+    "study_drivers": study_drivers,
     "train_first": train_first,
     "retrain": retrain,
     "release_first": release_first,

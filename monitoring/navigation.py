@@ -8,4 +8,6 @@ LINKS = [
     Link("Impact", "impact", "scale", "Monitor", order=30),
     Link("Models", "models", "boxes", "Monitor", order=40),
     Link("Capacity", "capacity", "sliders-horizontal", "Monitor", order=50),
+    Link("Uplift", "uplift", "target", "Monitor", order=35),
+    Link("Drivers", "drivers", "layers", "Monitor", order=45),
 ]

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from monitoring.views import alerts, capacity, health, impact, models, overview
+from monitoring.views import (
+    alerts,
+    budget,
+    capacity,
+    drivers,
+    health,
+    impact,
+    models,
+    overview,
+    uplift,
+)
 from monitoring.views.retention import show_retention
 
 urlpatterns = [
@@ -17,4 +27,10 @@ urlpatterns = [
     path("models/decide/", models.decide_model, name="decide_model"),
     path("models/train/", models.train_challenger, name="train_challenger"),
     path("models/<slug:version>/", models.show_models, name="model"),
+    path("uplift/", uplift.show_uplift, name="uplift"),
+    path("uplift/study/", uplift.start_uplift, name="start_uplift"),
+    path("uplift/budget/", budget.show_budget, name="budget"),
+    path("uplift/coupons.csv", budget.export_coupons, name="coupons"),
+    path("drivers/", drivers.show_drivers, name="drivers"),
+    path("drivers/study/", drivers.start_drivers, name="start_drivers"),
 ]

@@ -10,7 +10,7 @@ from monitoring.core.effect import widen
 from monitoring.core.spelling import spell_weeks
 
 TUNED_ROWS = 20_000
-WORTHWHILE = 1 / 8
+WORTHWHILE = 7 / 64
 """The area, as a share of the whole effect, by which a top half that saves 3/4 beats one of 1/2."""
 MOST_WEEKS = 260
 
@@ -21,7 +21,7 @@ def advise_switch(report: Mapping[str, Any], weekly_rows: int) -> dict[str, Any]
     A switch needs the uplift ranking to save more accounts than the risk ranking by a margin that
     holds however often one looks, no loss by revenue, and a top that calls help at all.
     """
-    if "save_rate" not in report:
+    if "save_rate" not in report and report["random"]:
         lacks = "leavers" if report["rows"] else "outcomes of accounts that were called or held out"
         return _advise("no_data", f"Too early to tell: there are too few {lacks} so far.")
     if not report["random"]:

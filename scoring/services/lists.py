@@ -90,7 +90,8 @@ def insert_predictions(run: Run, accounts: pd.DataFrame) -> None:
     columns = ["account_id", "risk", "value", "rank", "exclusion", "renews_on", "call_by"]
     rows = accounts[columns].round({"value": 2}).astype(object)
     rows = rows.where(rows.notna(), None).assign(
-        reasons=accounts["reasons"].map(json.dumps, na_action="ignore").fillna("[]"), run_id=run.pk
+        reasons=accounts["reasons"].map(json.dumps, na_action="ignore").astype("str").fillna("[]"),
+        run_id=run.pk,
     )
     names = ", ".join(map(connection.ops.quote_name, rows.columns))
     marks = ", ".join(["%s"] * len(rows.columns))

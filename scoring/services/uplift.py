@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -34,8 +33,12 @@ def find_fit(
     names = [name for name in panel.list_feature_names(features) if name not in artifact.left_out]
     episodes = episodes[episodes["week"] > episodes["week"].max() - MOST_WEEKS * WEEK]
     evidence = hash_rows(episodes[["account_id", "week", "arm", "label"]]).tobytes()
-    own = partial(_gather_own, episodes, names)
-    fits = [_recall(evidence + repr(names).encode(), own, guess)]
+    evidence += repr(features.dtypes[names].astype(str).to_dict()).encode()
+
+    def gather_own() -> Experiment:
+        return gather_episodes(episodes, read_known(episodes), features[names])
+
+    fits = [_recall(evidence, gather_own, guess)]
     if imported := gather_imported(panel, artifact.left_out):
         fits.insert(0, _recall(imported.fingerprint.encode(), lambda: imported, guess))
     return max(fits, key=lambda fit: fit.standing)
@@ -55,10 +58,6 @@ def store_uplifts(week: date, rows: pd.DataFrame) -> None:
     path.parent.mkdir(exist_ok=True)
     with write_whole(path) as file:
         file.write(rows[["account_id", "uplift"]].to_parquet(index=False))
-
-
-def _gather_own(episodes: pd.DataFrame, names: list[str]) -> Experiment:
-    return gather_episodes(episodes, read_known(episodes), names)
 
 
 def _recall(evidence: bytes, gather: Callable[[], Experiment], guess: float) -> Fit:

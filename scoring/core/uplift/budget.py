@@ -1,6 +1,6 @@
 """What accounts are worth if they stay, and how long a list pays for itself."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,9 +55,23 @@ def trace_coverage(ranked: pd.DataFrame, capacity: int) -> dict[str, list[Any]]:
 
 def choose_size(
     sizes: Sequence[int], gains: Sequence[float], cost: float, cap: float | None
-) -> tuple[int, float]:
-    """The list size with the best net value that costs at most `cap`, and that net value."""
+) -> int:
+    """The list size with the best net value, of those that cost at most `cap`."""
     most = min(sizes[-1], cap // cost) if cap is not None and cost else sizes[-1]
     choices = np.minimum(sizes, most)
-    net = np.interp(choices, sizes, gains) - cost * choices
-    return int(choices[net.argmax()]), float(net.max())
+    return int(choices[np.argmax(np.interp(choices, sizes, gains) - cost * choices)])
+
+
+def read_coverage(coverage: Mapping[str, list[Any]], size: int, cost: float) -> dict[str, float]:
+    """What a list of `size` saves, with its `value` and `lifetime` net of its `cost`."""
+    totals = {
+        name: float(np.interp(size, coverage["sizes"], one)) for name, one in coverage.items()
+    }
+    return {
+        "size": size,
+        "accounts": totals["accounts"],
+        "cost": size * cost,
+        "value": totals["value"] - size * cost,
+        "lifetime": totals["lifetime"] - size * cost,
+        "assumed": totals["assumed"] / max(size, 1),
+    }

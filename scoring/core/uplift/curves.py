@@ -20,23 +20,26 @@ def estimate_mean(values: np.ndarray, families: pd.Series) -> tuple[float, float
     return compare_means(values, np.zeros(len(values)), families)
 
 
-def weigh_ranks(scores: np.ndarray) -> np.ndarray:
-    """Each row's part in the area between its ranking's Qini curve and the random one's."""
-    return (rankdata(scores) - 0.5) / len(scores) - 0.5
+def place_ranks(scores: np.ndarray) -> np.ndarray:
+    """From 0 for the lowest score to 1 for the highest."""
+    return (rankdata(scores) - 0.5) / len(scores)
 
 
 def measure_qini(
     scores: np.ndarray, effects: np.ndarray, families: pd.Series
 ) -> tuple[float, float]:
     """The area between the Qini curve and the diagonal, per account, and its standard error."""
-    return estimate_mean(weigh_ranks(scores) * (effects - effects.mean()), families)
+    return estimate_mean((place_ranks(scores) - 0.5) * (effects - effects.mean()), families)
 
 
 def compare_qini(
     first: np.ndarray, second: np.ndarray, effects: np.ndarray, families: pd.Series
 ) -> tuple[float, float]:
-    """The area by which `first` beats `second` on the same rows, and its standard error."""
-    gaps = weigh_ranks(first) - weigh_ranks(second)
+    """The area by which `first` beats `second` on the same rows, and its standard error.
+
+    A list takes the top, so the gap between their curves at depth d counts 3(1 - d)² times.
+    """
+    gaps = place_ranks(first) ** 3 - place_ranks(second) ** 3
     return estimate_mean(gaps * (effects - effects.mean()), families)
 
 

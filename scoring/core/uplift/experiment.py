@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from scoring.core.panel.base import Layout, Panel
 from scoring.core.validation.splits import hash_rows
@@ -44,8 +45,11 @@ class Experiment:
         return digest.hexdigest()[:16]
 
 
-def gather_episodes(episodes: pd.DataFrame, known: pd.DataFrame, names: list[str]) -> Experiment:
-    """Mature `episodes` (with `label`), joined to what was `known` on the Monday of each."""
+def gather_episodes(episodes: pd.DataFrame, known: pd.DataFrame, today: pd.DataFrame) -> Experiment:
+    """Mature `episodes` (with `label`), joined to what was `known` on the Monday of each.
+
+    The features are those of `today` that have not turned from text to numbers since.
+    """
     drawn = episodes[episodes["label"].notna() & (episodes["probability"] < 1)]
     keys = ["account_id", "week"]
     known = known.set_index(keys).reindex(pd.MultiIndex.from_frame(drawn[keys]))
@@ -57,7 +61,12 @@ def gather_episodes(episodes: pd.DataFrame, known: pd.DataFrame, names: list[str
         risk=known["risk"].astype(float),
         value=known["value"].astype(float),
     )
-    return Experiment("episodes", rows[COLUMNS], known[[name for name in names if name in known]])
+    types = {
+        name: "float32" if is_numeric_dtype(column) else "str"
+        for name, column in today.items()
+        if name in known and is_numeric_dtype(known[name]) >= is_numeric_dtype(column)
+    }
+    return Experiment("episodes", rows[COLUMNS], known[list(types)].astype(types))
 
 
 def gather_imported(panel: Panel, left_out: Collection[str]) -> Experiment | None:

@@ -33,7 +33,11 @@ class Fit(BaseModel, frozen=True):
     @property
     def standing(self) -> tuple[bool, bool, int]:
         """Orders fits by how far each can be believed."""
-        return self.model is not None, self.report["random"], self.report["held_leavers"]
+        return (
+            self.model is not None,
+            self.report["random"] and self.report["rows"] > 0,
+            self.report["held_leavers"],
+        )
 
 
 def fit_uplift(experiment: Experiment, guess: float) -> Fit:

@@ -12,12 +12,17 @@ from scoring.core.validation.leakage import audit_columns
 from scoring.core.validation.metrics import compare_means, measure_losses
 
 RAREST_ARM = 0.03
+MOST_ARMS = 5
 
 
 def find_arm_columns(experiment: Experiment) -> list[str]:
-    """Columns that all but name the arm, such as the name of the campaign."""
+    """Columns that all but name the arm, such as the name of the campaign.
+
+    One with many values is no name but what the treated were picked by, and must stay.
+    """
+    names = [name for name, column in experiment.features.items() if column.nunique() <= MOST_ARMS]
     rows = experiment.rows.assign(label=experiment.rows["treated"], weight=1.0, outcome="")
-    found = audit_columns(rows, experiment.features, list(experiment.features))
+    found = audit_columns(rows, experiment.features, names)
     return [one["column"] for one in found if one["why"]]
 
 

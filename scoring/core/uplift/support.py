@@ -56,7 +56,7 @@ class Support(BaseModel, frozen=True):
 
 def _reach(values: np.ndarray) -> tuple[float, float]:
     """The range, stretched by thrice each tail's length: a cut-off stays, a long tail grows."""
-    values, tail = np.sort(values), min(TAIL, len(values) - 1)
+    values, tail = np.sort(values), min(TAIL, max(10, len(values) // 50), len(values) - 1)
     low, high = values[0], values[-1]
     return low - 3 * (values[tail] - low) - 1e-6, high + 3 * (high - values[-1 - tail]) + 1e-6
 

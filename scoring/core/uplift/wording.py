@@ -7,6 +7,11 @@ NOTABLE_SHARE = 0.01
 
 def describe_ranking(fit: Fit, unclaimed: float) -> list[str]:
     """`unclaimed` is the share of accounts that were given no uplift."""
+    if fit.model is None and not fit.report["random"]:
+        return [
+            "The imported experiment was not random, and hardly any treated account is like an "
+            "untreated one. So uplift is blank, and the list is ranked by risk and value."
+        ]
     if fit.model is None:
         return [
             "There is too little evidence yet to measure uplift, so it is blank and the list is "
