@@ -60,6 +60,7 @@ def measure_hillstrom(folder: Path, seeds: int, peers: Path | None) -> None:
             name: top.groupby("treated")["churned"] for name, top in (tops | {"all": new}).items()
         }
         rises.append({name: -100 * arm.mean().diff()[1] for name, arm in arms.items()})
+        print(seed, pd.Series(rises[-1]).round(2).to_dict(), flush=True)
         errors.append(100 * np.hypot(*arms["Callsheet"].sem()))
     found = pd.DataFrame(rises)
     gaps = found.rsub(found["Callsheet"], axis=0)
@@ -82,6 +83,7 @@ def measure_oracle(effects: Sequence[str], seeds: int, peers: Path | None) -> No
             truth, top = new["true_uplift"], len(new) // 5
             saved = scores.apply(lambda own, t=truth, n=top: t[own.nlargest(n).index].sum())
             shares[effect, seed] = saved / truth.nlargest(top).sum()
+            print(effect, seed, shares[effect, seed].round(3).to_dict(), flush=True)
     found = pd.DataFrame(shares).T.groupby(level=0).mean()
     found.loc["mean"] = found.mean()
     print(found.round(3).to_string())

@@ -44,4 +44,5 @@ def build_company(
     progress("Getting the pages ready", 0.95)
     work_week(Run.objects.get(week=monday), dice, 0.35, leave_first=60)
     catch_up()
-    queue_command("outlook")
+    for study in ("outlook", "uplift", "drivers"):
+        queue_command(study)

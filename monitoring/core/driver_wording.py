@@ -11,13 +11,13 @@ VERDICTS = {
     "reverses": "The link reverses",
     "fades": "Explained by other things",
     "no_link": "No clear link",
-    "unclear": "The methods disagree",
+    "unclear": "Borderline",
     "no_overlap": "No fair comparison",
 }
 METHODS = {
     "raw": "As they are",
-    "g_formula": "Like for like, by modelling churn",
-    "weighted": "Like for like, by reweighting",
+    "g_formula": "Modelled",
+    "weighted": "Reweighted",
 }
 
 

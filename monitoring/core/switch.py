@@ -37,12 +37,15 @@ def advise_switch(report: Mapping[str, Any], weekly_rows: int) -> dict[str, Any]
     if gain > margin and _helps(report) and report.get("value_gain", [1])[0] > 0:
         return _advise("switch", "Ranking by uplift saves more accounts than ranking by risk.")
     worthwhile = WORTHWHILE * report["save_rate"]["value"] * report["risk"]
-    if gain > margin or gain + margin < worthwhile:
+    # Learners that lose on thin data may win on more, so a loss alone settles nothing.
+    if gain > margin or max(gain, 0) + margin < worthwhile:
         return _advise("no_gain", "Ranking by uplift would save little or no more than risk does.")
     if "qini" in report and report["effect"][0] + 2 * report["effect"][1] < 0:
         return _advise("no_gain", "More treated accounts left than untreated ones.")
     totals = rows * np.geomspace(1.05, 1e4, 400)
-    enough = error * np.sqrt(rows / totals) * widen(totals, TUNED_ROWS) < max(gain, worthwhile)
+    enough = error * np.sqrt(rows / totals) * widen(totals, TUNED_ROWS) < max(
+        gain, worthwhile - max(gain, 0)
+    )
     more = float(f"{totals[enough.argmax() if enough.any() else -1] - rows:.2g}")
     weeks = math.ceil(more / weekly_rows) if weekly_rows else None
     wait = f"It needs about {more:,.0f} more randomised accounts"

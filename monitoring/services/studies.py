@@ -19,6 +19,7 @@ from monitoring.selectors.experiments import read_mature_coupons, read_mature_ep
 from monitoring.selectors.outages import read_outages
 from monitoring.selectors.studies import read_study
 from scoring.core.dataset import build_dataset
+from scoring.core.outlook import RISK_COLUMNS
 from scoring.core.policy import Policy, rank_accounts
 from scoring.core.training import screen_features
 from scoring.core.uplift.budget import estimate_lifetime_value, trace_coverage
@@ -27,6 +28,7 @@ from scoring.core.uplift.offers import summarise_offers
 from scoring.core.uplift.signals import study_signals
 from scoring.models.runs import Run
 from scoring.selectors.outcomes import read_episode_frame
+from scoring.selectors.outlook import read_chances
 from scoring.selectors.panel import read_panel
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.registry import load_artifact
@@ -112,7 +114,10 @@ def _trace_budget(run: Run, rows: pd.DataFrame, settings: Settings) -> dict[str,
     free = run.predictions.filter(exclusion__in=["", *PASSED_OVER]).values_list(
         "account", flat=True
     )
-    rows = rows.assign(lifetime=estimate_lifetime_value(rows, settings.horizon_days))
+    chances, weekly = read_chances(run), None
+    if chances is not None and RISK_COLUMNS[0] in chances:
+        weekly = chances.set_index("account_id").loc[rows["account_id"], RISK_COLUMNS].to_numpy()
+    rows = rows.assign(lifetime=estimate_lifetime_value(rows, settings.horizon_days, weekly))
     rows = rows[rows["account_id"].isin(list(free))]
     if rows["expected"].isna().all():
         return None

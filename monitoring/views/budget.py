@@ -21,7 +21,10 @@ from monitoring.views.traces import draw_line, mark_x
 from scoring.models.runs import Snapshot
 from scoring.selectors.queue import read_current_week, read_released_runs
 
-BASES = {"value": ("First year", "accent", "solid"), "lifetime": ("Lifetime", "good", "dash")}
+BASES = {
+    "value": ("By annual value", "accent", "solid"),
+    "lifetime": ("By lifetime value", "good", "dash"),
+}
 
 
 class Costs(forms.Form):
@@ -81,9 +84,9 @@ def describe_coverage(
     sizes, listed = coverage["sizes"], snapshot.run.assignments.filter(arm="call").count()
     best = {basis: choose_size(sizes, coverage[basis], cost, cap) for basis in BASES}
     choices = {
-        "This week's list": listed,
-        "Best for the first year": best["value"],
-        "Best over lifetimes": best["lifetime"],
+        "This week's size": listed,
+        "Best by annual value": best["value"],
+        "Best by lifetime value": best["lifetime"],
     }
     plans = [
         {"name": name, **read_coverage(coverage, size, cost)}
@@ -102,7 +105,8 @@ def describe_coverage(
     ]
     marks = [mark_x(listed, "Now")]
     if cap and cost and cap / cost <= shown[-1]:
-        marks.append(mark_x(cap / cost, "Cap", "right"))
+        shape, label = mark_x(cap / cost, "Cap", "right")
+        marks.append((shape, label | {"y": 0.9}))
     shapes, labels = zip(*marks, strict=True)
     chart = Chart(
         title="Net value against the number called",

@@ -1,6 +1,7 @@
 """Drivers: does a signal still go with churn among accounts that are otherwise alike?"""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from django.http import HttpResponse
@@ -10,6 +11,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from accounts.models.team import Role
+from accounts.templatetags.figures import day
 from accounts.views.access import Request, allow
 from accounts.views.jobs import start_job
 from monitoring.core.driver_wording import METHODS, VERDICTS, describe_driver, describe_e_value
@@ -20,7 +22,6 @@ from scoring.core.features import describe_feature
 from scoring.selectors.queue import read_released_runs
 
 TONES = {"holds": "accent", "reverses": "warn"}
-TICKS = {"raw": "As they are", "g_formula": "Modelled", "weighted": "Reweighted"}
 
 
 @allow(Role.LEAD)
@@ -55,7 +56,7 @@ def describe_signal(found: Mapping[str, Any]) -> dict[str, Any]:
     """Adjusted estimates are not shown where the groups cannot be compared."""
     methods = ["raw"] if found["verdict"] == "no_overlap" else list(METHODS)
     estimates = [
-        {"key": key, "method": METHODS[key], **found[key]}
+        {"method": METHODS[key], **found[key]}
         | {part: 100 * found[key][part] for part in ("gap", "low", "high")}
         for key in methods
     ]
@@ -65,11 +66,10 @@ def describe_signal(found: Mapping[str, Any]) -> dict[str, Any]:
 
 def chart_estimates(signal: Mapping[str, Any], report: Mapping[str, Any]) -> Chart:
     estimates, dataset = signal["estimates"], report["dataset"]
-    weeks = f", over {dataset['weeks']} weeks to {dataset['last_week']}" * bool(
-        dataset["last_week"]
-    )
+    last = dataset["last_week"]
+    weeks = f", over {dataset['weeks']} weeks to {day(date.fromisoformat(last))}" if last else ""
     trace = {
-        "y": [TICKS[one["key"]] for one in estimates],
+        "y": [one["method"] for one in estimates],
         "x": [one["gap"] for one in estimates],
         "error_x": {
             "array": [one["high"] - one["gap"] for one in estimates],
@@ -82,8 +82,9 @@ def chart_estimates(signal: Mapping[str, Any], report: Mapping[str, Any]) -> Cha
     zero = {"zeroline": True, "zerolinecolor": "var(--line-strong)", "rangemode": "tozero"}
     return Chart(
         title=f"{signal['label']}: {signal['finding'].lower()}",
-        note=f"From {signal['accounts']:,} accounts{weeks}. Lines are 95% intervals.",
-        x_title="Extra churn with the signal, in points",
+        note=f"From {signal['accounts']:,} accounts{weeks}. Modelling and reweighting are two ways "
+        "to compare like with like. Lines are 95% intervals.",
+        x_title="Extra churn, in points",
         y_title="Comparison",
         traces=[trace],
         layout={

@@ -83,7 +83,7 @@ def chart_accounts(evidence: Mapping[str, Any]) -> Chart:
         title=f"Calling the top 200 of 1,000 saves about {number(uplift)} by uplift, "
         f"and {number(risk)} by risk",
         note=tell_source(evidence),
-        x_title="Share called, from the top of each ranking",
+        x_title="Top share called",
         y_title="Accounts saved of 1,000",
         traces=draw_curves(evidence["qini"], 0),
         layout={"xaxis": PERCENT, "yaxis": {"hoverformat": ",.1f"}, "hovermode": "x unified"},
@@ -99,7 +99,7 @@ def chart_value(evidence: Mapping[str, Any], cost: float, currency: str) -> Char
     return Chart(
         title=f"Weighted by value, they net about {uplift} by uplift, and {risk} by risk",
         note="Annual revenue saved, less the cost of calls. A few large accounts can swing it.",
-        x_title="Share called, from the top of each ranking",
+        x_title="Top share called",
         y_title=f"Net value from 1,000{currency and f' ({currency})'}",
         traces=traces,
         layout={"xaxis": PERCENT, "yaxis": {"hoverformat": ",.0f"}, "hovermode": "x unified"},

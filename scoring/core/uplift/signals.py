@@ -32,16 +32,17 @@ def study_signals(
     rows = rows[~stayed | (hash_rows(rows[KEYS].assign(draw=1)) / 2.0**64 < rate)]
     features = dataset.features.loc[rows.index, list(ranked)]
     declared = {name: describe_feature(name, dataset.kind) for name in ranked}
+    subjects = {name: feature.topic or feature.group for name, feature in declared.items()}
     expanded, studies = expand_confounders(features), {}
     for done, name in enumerate(signals):
         progress("Comparing like accounts", done / len(signals))
         if features[name].nunique() < 2:
             continue
-        group = declared[name].group
         others = [
             other
             for other in ranked
-            if other != name and (group in MIXED_GROUPS or declared[other].group != group)
+            if other != name
+            and (subjects[name] in MIXED_GROUPS or subjects[other] != subjects[name])
         ][:MOST_CONFOUNDERS]
         shown, split = split_signal(features[name])
         if found := study_signal(rows, shown, [expanded[other] for other in others]):

@@ -55,10 +55,14 @@ class Support(BaseModel, frozen=True):
 
 
 def _reach(values: np.ndarray) -> tuple[float, float]:
-    """The range, stretched by thrice each tail's length: a cut-off stays, a long tail grows."""
+    """The range, stretched by thrice each tail's length: a cut-off stays, a long tail grows.
+
+    The top has some room besides, since tenures and running totals grow from week to week.
+    """
     values, tail = np.sort(values), min(TAIL, max(10, len(values) // 50), len(values) - 1)
     low, high = values[0], values[-1]
-    return low - 3 * (values[tail] - low) - 1e-6, high + 3 * (high - values[-1 - tail]) + 1e-6
+    room = (high - low) / 10 + 1e-6
+    return low - 3 * (values[tail] - low) - 1e-6, high + 3 * (high - values[-1 - tail]) + room
 
 
 def _read_standing(rows: pd.DataFrame) -> dict[str, pd.Series]:

@@ -96,6 +96,12 @@ def test_treating_everyone_above_a_cut_is_no_experiment():
     assert fit.model is None
 
 
+def test_accounts_that_have_aged_a_little_are_still_like_those_randomised():
+    rows = pd.DataFrame({"risk": 0.1, "value": 100, "days": np.minimum(np.arange(1000), 300)})
+    later = rows[:2].assign(days=[335, 3000])
+    assert Support.fit(rows, rows[["days"]]).covers(later, later).tolist() == [True, False]
+
+
 def test_no_effect_is_claimed_for_accounts_unlike_any_that_were_randomised():
     everyone = simulate_experiment("none", 8000, 7)
     everyone["risk"] = everyone["true_risk"]
