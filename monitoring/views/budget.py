@@ -92,7 +92,7 @@ def describe_coverage(
         {"name": name, **read_coverage(coverage, size, cost)}
         for name, size in list(choices.items())[: 3 if cost else 1]
     ]
-    longest = 2.5 * max(plan["size"] for plan in plans)
+    longest = 2.5 * max(choices.values() if cost else [listed])
     shown = [size for size in sizes if size <= max(longest, 10)]
     traces = [
         draw_line(

@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
+from accounts.models.jobs import Job
 from accounts.services.imports import import_frames
 from benchmarks.experiments import simulate_experiment
 from tests.panels import MONDAY
@@ -41,11 +42,16 @@ def test_an_imported_experiment_ranks_the_list(command, team, home):
     best = scores.assign(worth=scores["uplift"] * scores["value"]).nlargest(150, "worth")
     assert flagged.tolist() == best["account_id"].tolist()
 
+    lead = sign_in(team.lead)
+    assert "Not worked out yet" in lead.get(reverse("uplift")).text
+    for name in ("start_uplift", "start_drivers"):
+        waiting = lead.post(reverse(name)).url
+        command("run_job", Job.objects.latest("id").pk)
+        assert "data-chart" in lead.get(waiting, follow=True).text
     assert json.loads(command("uplift", "--json"))["advice"]["verdict"] == "switch"
     assert "Among accounts that are otherwise alike, they leave more" in command("drivers", "X0")
     with pytest.raises(CommandError, match="treated is not a signal"):
         command("drivers", "treated")
-    lead = sign_in(team.lead)
     for name, query, words in [
         ("uplift", {}, "saves more accounts than ranking by risk"),
         ("budget", {"cost": 25, "cap": 500}, "<b>20 accounts</b>"),

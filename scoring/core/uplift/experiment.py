@@ -33,9 +33,9 @@ class Experiment:
 
     @property
     def evidence(self) -> int:
-        """The fewest leavers or stayers in either arm, which limits what can be learnt."""
-        cells = 2 * self.rows["treated"].to_numpy(int) + self.rows["label"].to_numpy(int)
-        return int(np.bincount(cells, minlength=4).min())
+        """The fewest distinct leavers or stayers in either arm, which limits what can be learnt."""
+        cells = self.rows.groupby(["treated", "label"])["family"].nunique()
+        return int(cells.min()) if len(cells) == 4 else 0
 
     @property
     def fingerprint(self) -> str:

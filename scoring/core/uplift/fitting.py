@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from scipy.stats import truncnorm
 
 from scoring.core.calls import WIDEST_ERROR
+from scoring.core.learners.encoding import Encoder
 from scoring.core.uplift.curves import compare_qini, estimate_mean, measure_qini, trace_curves
 from scoring.core.uplift.experiment import Experiment
 from scoring.core.uplift.folds import FOLDS, Folds
@@ -102,7 +103,11 @@ def fit_uplift(experiment: Experiment, guess: float) -> Fit:
 
 
 def can_learn(experiment: Experiment) -> bool:
-    return experiment.evidence >= FEWEST_TO_LEARN and (experiment.features.nunique() > 1).any()
+    """Names and other text that never repeats are nothing to learn from."""
+    features = experiment.features
+    levels = Encoder.fit(features, list(features)).levels
+    varied = any(levels.get(name, True) for name in features.columns[features.nunique() > 1])
+    return varied and experiment.evidence >= FEWEST_TO_LEARN
 
 
 def count_arms(rows: pd.DataFrame) -> dict[str, Any]:

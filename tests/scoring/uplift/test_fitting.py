@@ -78,6 +78,12 @@ def test_an_experiment_with_one_outcome_claims_nothing(change):
     assert advise_switch(fit.report, 250)["verdict"] == "no_data"
 
 
+def test_with_only_names_to_go_by_there_is_one_save_rate():
+    table = simulate_experiment("odds", 900, 0)[["account_id", "churned", "treated", "value"]]
+    fit = fit_uplift(frame_experiment(table.assign(x_name=table["account_id"])), 0.2)
+    assert (fit.model.mix.trust, fit.model.members) == (0, ())
+
+
 def test_calling_the_riskiest_is_not_mistaken_for_an_experiment_in_which_calls_harm():
     table = simulate_experiment("none", 5000, 6)[["account_id", "churned", "value", "x0", "x1"]]
     table["treated"] = (table["x0"] + np.random.default_rng(0).normal(size=5000) > 0).astype(int)
