@@ -6,6 +6,7 @@ from random import Random
 from accounts.core.calendar import WEEK
 from accounts.core.progress import Progress, narrow_progress
 from accounts.core.simulation import Company, Fault, Shape
+from accounts.core.simulation.faults import BEHAVIOURS
 from accounts.services.imports import import_frames
 from accounts.tasks import queue_command
 from churnsite.demo.faults import export_tables
@@ -28,7 +29,8 @@ def build_company(
     first = monday - WEEK * weeks
     progress("Simulating the months before Callsheet", 0)
     fault = Fault(fault_name, monday - WEEK * CHANGED_WEEKS) if fault_name else None
-    company = Company(accounts, SEED, first - WEEK * WEEKS_BEFORE_LISTS, SHAPE, fault)
+    change = fault if fault_name in BEHAVIOURS else None
+    company = Company(accounts, SEED, first - WEEK * WEEKS_BEFORE_LISTS, SHAPE, change)
     dice = Random(SEED)
     import_frames(
         export_tables(company, company.advance(WEEKS_BEFORE_LISTS), fault), imported_at=first
