@@ -24,6 +24,9 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:") and n
 # Browsers share cookies between ports, so a demo would otherwise sign people out of the real one.
 SESSION_COOKIE_NAME = "callsheet_demo" if DEMO else "callsheet"
 
+SPARK_URL = "" if DEMO else env.str("CALLSHEET_SPARK_URL", "")
+SPARK_TABLES = env.dict("CALLSHEET_SPARK_TABLES", default={})
+
 INSTALLED_APPS = [
     "churnsite",
     "monitoring",

@@ -14,6 +14,7 @@ from scoring.core.panel import open_panel
 
 MONDAY = date(2026, 3, 2)
 LATER = date(2026, 12, 1)
+IMPORTED_AT = datetime(2026, 12, 1)
 
 
 def read_csv(text):
@@ -22,7 +23,7 @@ def read_csv(text):
 
 
 @contextmanager
-def panel_of(tables, as_of=LATER, imported_at=datetime(2026, 12, 1), **settings):
+def panel_of(tables, as_of=LATER, imported_at=IMPORTED_AT, **settings):
     frames = {
         name: read_csv(rows) if isinstance(rows, str) else rows for name, rows in tables.items()
     }

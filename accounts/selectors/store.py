@@ -4,6 +4,7 @@ from pathlib import Path
 from django.conf import settings
 
 from accounts.core.errors import Refused
+from accounts.core.spark.store import SparkStore
 from accounts.core.store import Store
 from accounts.core.storing.batch import Batch
 from accounts.models.imports import Import
@@ -20,4 +21,7 @@ def read_store(import_ids: Sequence[int] | None = None) -> Store:
     wanted = sorted(found if import_ids is None else set(import_ids))
     if missing := [number for number in wanted if number not in found]:
         raise Refused(f"There is no import {missing[0]}. See: callsheet import_data --history")
-    return Store(locate_store(), tuple(Batch(**found[number], id=number) for number in wanted))
+    batches = tuple(Batch(**found[number], id=number) for number in wanted)
+    if settings.SPARK_URL:
+        return SparkStore(locate_store(), batches, settings.SPARK_URL, settings.SPARK_TABLES)
+    return Store(locate_store(), batches)

@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from accounts.core.calendar import WEEK
 from accounts.core.engine import Engine, render_sql
 from accounts.core.reading.sources import escape_glob
+from accounts.core.spark.store import SparkStore
 from accounts.core.sql import quote_text
 from accounts.core.store import Store
 
@@ -33,10 +34,14 @@ def number_week(monday: date) -> int:
 def provide_roll_up(
     engine: Engine, store: Store, file: Path, mondays: Sequence[date], recipe: str, **values: Any
 ) -> None:
-    """Make the view kept_NAME, of the rows that NAME.sql gives for the weeks of `mondays`.
+    """As `engine.build`, but only for the weeks of `mondays`.
 
     `recipe` names whatever else, beyond the query's text, decides those rows.
     """
+    if isinstance(store, SparkStore):  # What is on the cluster can change without an import.
+        engine.build(file, since=mondays[0], until=mondays[-1] + WEEK, **values)
+        return
+    engine.connection.execute(f"DROP VIEW IF EXISTS {file.stem}")
     folder = store.root / "rollups"
     folder.mkdir(exist_ok=True)
     query = render_sql(file, **values) + recipe
@@ -44,20 +49,18 @@ def provide_roll_up(
         monday: folder / f"{hashlib.sha256(f'{query}{monday}{stamp}'.encode()).hexdigest()}.parquet"
         for monday, stamp in zip(mondays, store.stamp_weeks(engine, "usage", mondays), strict=True)
     }
-    missing = [monday for monday, path in paths.items() if not _keep(path)]
+    missing = [monday for monday, path in paths.items() if not keep_file(path)]
     rows = sum(batch.rows for batch in store.batches if batch.table == "usage")
     for weeks in _group_runs(missing, max(1, len(mondays) * ROWS_AT_ONCE // rows)):
         engine.build(file, since=weeks[0], until=weeks[-1] + WEEK, **values)
         _write_weeks(engine, store, file.stem, {week: paths[week] for week in weeks})
     if missing:
-        _prune(folder)
+        prune_files(folder)
     files = ", ".join(quote_text(escape_glob(path)) for path in paths.values())
-    engine.connection.execute(
-        f"CREATE OR REPLACE VIEW kept_{file.stem} AS FROM read_parquet([{files}])"
-    )
+    engine.connection.execute(f"CREATE VIEW {file.stem} AS FROM read_parquet([{files}])")
 
 
-def _keep(path: Path) -> bool:
+def keep_file(path: Path) -> bool:
     """Mark a file as still in use. False if it is missing or cut short."""
     try:
         pq.read_metadata(path)
@@ -89,7 +92,7 @@ def _write_weeks(engine: Engine, store: Store, table: str, paths: dict[date, Pat
     engine.connection.execute(f"DROP TABLE {table}")
 
 
-def _prune(folder: Path) -> None:
+def prune_files(folder: Path) -> None:
     with suppress(OSError):  # Another process may be pruning too.
         used = {path: path.stat().st_mtime for path in folder.iterdir()}
         oldest = max(used.values()) - KEPT_SECONDS

@@ -14,7 +14,7 @@ from accounts.core.engine import Engine
 from accounts.core.files import write_whole
 from accounts.core.store import Store
 from scoring.core.panel.base import SQL
-from scoring.core.panel.rollups import _keep, _prune
+from scoring.core.panel.rollups import keep_file, prune_files
 from scoring.core.tone.encoders import BUCKETS, encode_texts
 from scoring.core.tone.lexicon import LEXICON, read_tone
 from scoring.core.tone.texts import Texts
@@ -41,7 +41,7 @@ def read_texts(engine: Engine, store: Store, weeks: pd.Series, encoder: str) -> 
         return None
     since, until = (weeks.min() - LOOKBACK).date(), weeks.max().date()
     engine.build(SQL / "texts.sql", since=since, until=until, longest=LONGEST_TEXT)
-    written = engine.connection.table("texts").order("text_no").df()
+    written = engine.fetch(SQL / "texts_in_order.sql")
     kept = _provide_readings(store.root / "tone", written, encoder)
     texts = kept.select(["account_id", "tone", "line"]).to_pandas().assign(source=written["source"])
     places, values = (kept[name].combine_chunks() for name in ("places", "values"))
@@ -66,14 +66,14 @@ def _provide_readings(folder: Path, written: pd.DataFrame, encoder: str) -> pa.T
         path = (
             folder / f"{hashlib.sha256(recipe + hashes[week.index].tobytes()).hexdigest()}.parquet"
         )
-        kept = pq.ParquetFile(path).read() if _keep(path) else None
+        kept = pq.ParquetFile(path).read() if keep_file(path) else None
         if kept is None or len(kept) != len(week):
             kept = _read_week(week, encoder)
             with write_whole(path) as file:
                 pq.write_table(kept, file)
         parts.append(kept.cast(KEPT))
     if len(written):
-        _prune(folder)
+        prune_files(folder)
     return pa.concat_tables(parts)
 
 

@@ -17,5 +17,5 @@ SELECT
     min(CASE WHEN names_users THEN week_no END) AS users_week_no,
     min(CASE WHEN kinds > 0 THEN week_no END) AS kinds_week_no
 FROM spans
-JOIN kept_usage_weeks USING (account_id)
+JOIN usage_weeks USING (account_id)
 GROUP BY account_id, first_week_no, last_week_no

@@ -3,7 +3,7 @@
 {% from "macros.sql" import day_no %}
 WITH weeks AS (
     SELECT week_no, power(sum(sqrt(events)), 2) / count(*) AS level
-    FROM kept_usage_weeks
+    FROM usage_weeks
     WHERE week_no >= $first_week_no
     GROUP BY week_no
     -- A handful of accounts would be their own season.

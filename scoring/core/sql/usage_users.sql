@@ -14,7 +14,7 @@ WITH sightings AS MATERIALIZED (
         {% endfor %}
         AS events_4w,
         lag(week_no, 2) OVER by_user > week_no - 4 AS regular
-    FROM kept_usage_sightings
+    FROM usage_sightings
     JOIN usage_accounts USING (account_id)
     WHERE week_no BETWEEN first_week_no + 9 AND last_week_no
     WINDOW by_user AS (PARTITION BY account_no, user_id ORDER BY week_no)

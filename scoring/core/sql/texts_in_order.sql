@@ -1,0 +1,1 @@
+SELECT * FROM texts ORDER BY text_no
