@@ -7,25 +7,16 @@ order, for 20,000 accounts. Two further weeks are then added, the second overlap
 """
 
 import argparse
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import duckdb
 
-MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+from benchmarks.shell import Callsheet, measure
+
 BARE_COPY = "import duckdb, sys; duckdb.read_csv(sys.argv[1]).write_parquet(sys.argv[2])"
 ACCOUNTS, DAYS = 20_000, 364
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
 
 
 def write_usage(path: Path, days: range, rows_a_day: int, event_ids: bool) -> None:
@@ -44,20 +35,6 @@ def write_usage(path: Path, days: range, rows_a_day: int, event_ids: bool) -> No
     )
 
 
-def measure(home: Path, *command: object) -> Cost:
-    env = {**os.environ, "CALLSHEET_HOME": str(home)}
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    assert process.stderr
-    errors = process.stderr.read().decode()
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(errors)
-    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=50_000_000)
@@ -74,21 +51,21 @@ def main() -> None:
         subscriptions = folder / "subscriptions.csv"
         lines = (f"acct_{n},2024-01-01,100\n" for n in range(ACCOUNTS))
         subscriptions.write_text("account_id,started_at,mrr\n" + "".join(lines))
-        full, fresh = folder / "full", folder / "fresh"
+        full, fresh = Callsheet(folder / "full"), Callsheet(folder / "fresh")
         for home in (full, fresh):
-            measure(home, *MANAGE, "configure", f"timezone={options.timezone}")
-            measure(home, *MANAGE, "import_data", subscriptions)
-        bare = measure(full, sys.executable, "-c", BARE_COPY, year, folder / "bare.parquet")
+            home.measure("configure", f"timezone={options.timezone}")
+            home.measure("import_data", subscriptions)
+        bare = measure(sys.executable, "-c", BARE_COPY, year, folder / "bare.parquet")
         costs = {
             "DuckDB's bare copy of the year": bare,
-            "Import of the year": (whole := measure(full, *MANAGE, "import_data", year)),
-            "A week, into an empty home": measure(fresh, *MANAGE, "import_data", week),
-            "A week, after the year": measure(full, *MANAGE, "import_data", week),
-            "A week that overlaps by a day": measure(full, *MANAGE, "import_data", overlap),
+            "Import of the year": (whole := full.measure("import_data", year)),
+            "A week, into an empty home": fresh.measure("import_data", week),
+            "A week, after the year": full.measure("import_data", week),
+            "A week that overlaps by a day": full.measure("import_data", overlap),
         }
         print(f"{rows_a_day * DAYS:,} rows, {year.stat().st_size / 1e9:.2f} GB")
     for step, cost in costs.items():
-        print(f"{step:32}", "{:6.1f} s {:6.1f} CPU s {:6.0f} MB".format(*cost))
+        print(f"{step:32}{cost}")
     print(
         f"Import to bare copy: {whole.seconds / bare.seconds:.2f} times the time, "
         f"{whole.cpu_seconds / bare.cpu_seconds:.2f} times the CPU time"

@@ -19,7 +19,7 @@ from accounts.services.imports import import_frames
 from churnsite.demo.team import hire_team, work_week
 from scoring.core.features import DECLARED
 from scoring.models.registry import Dataset, ModelVersion
-from scoring.models.runs import HoldoutAssignment, Prediction, Run, Snapshot
+from scoring.models.runs import HoldoutAssignment, Run, Snapshot
 from scoring.models.treatments import Treatment
 from scoring.selectors.snapshots import locate_snapshot
 from scoring.services.catch_up import catch_up
@@ -47,9 +47,6 @@ def build_home(monday: date, accounts: int, weeks: int) -> None:
     )
     model = ModelVersion.objects.create(dataset=dataset, chosen=True, sees_until=monday, report={})
     order = dice.sample(ids, len(ids))
-    with connection.schema_editor() as editor:  # Built once at the end, not grown 104 times.
-        for index in Prediction._meta.indexes:
-            editor.remove_index(Prediction, index)
     for n in range(weeks):
         with transaction.atomic():
             run = Run.objects.create(week=monday - WEEK * (weeks - 1 - n), status="released")
@@ -62,9 +59,6 @@ def build_home(monday: date, accounts: int, weeks: int) -> None:
             Snapshot.objects.create(run=run, model=model, sha256=str(n % 2), **about)
             release_week(run, [order[(n * FLAGGED + k) % len(ids)] for k in range(FLAGGED)])
             work_week(run, dice, 0.93 if run.week < monday else 0.5)
-    connection.cursor().executescript(
-        ";".join(str(one.create_sql(Prediction, editor)) for one in Prediction._meta.indexes)
-    )
     AuditEvent.objects.bulk_create(
         AuditEvent(
             user_id=call.caller_id, account_id=call.account_id, action=action, detail=str(call)

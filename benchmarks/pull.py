@@ -6,12 +6,12 @@ It makes and drops the table `callsheet_bench` in that PostgreSQL database.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
-import time
 
 import sqlalchemy as sa
+
+from benchmarks.shell import measure
 
 FILL = """
 INSERT INTO callsheet_bench
@@ -23,13 +23,8 @@ QUERY = "SELECT * FROM callsheet_bench"
 PANDAS = f"import pandas, os, sys; pandas.read_sql({QUERY!r}, os.environ['CALLSHEET_SOURCE_BENCH'])"
 
 
-def measure(label: str, home: str, *arguments: str) -> None:
-    start, env = time.perf_counter(), {**os.environ, "CALLSHEET_HOME": home}
-    child = subprocess.Popen([sys.executable, *arguments], env=env, stderr=subprocess.DEVNULL)
-    _, status, used = os.wait4(child.pid, 0)
-    assert status == 0, label
-    wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
-    print(f"{label:<28}{wall:6.1f} s {cpu:6.1f} CPU s {used.ru_maxrss >> 10:6} MB", flush=True)
+def show(label: str, home: str, *arguments: str) -> None:
+    print(f"{label:<28}{measure(sys.executable, *arguments, CALLSHEET_HOME=home)}", flush=True)
 
 
 def main(rows: int) -> None:
@@ -41,12 +36,12 @@ def main(rows: int) -> None:
         db.execute(sa.text(f"CREATE TABLE callsheet_bench ({columns})"))
         try:
             db.execute(sa.text(FILL), {"rows": rows, "first": 1, "last": rows})
-            measure("Start-up, new home", home, "manage.py", "sources")
-            measure("pandas.read_sql", home, "-c", f"{PANDAS}.to_parquet(sys.argv[1])", f"{home}/p")
+            show("Start-up, new home", home, "manage.py", "sources")
+            show("pandas.read_sql", home, "-c", f"{PANDAS}.to_parquet(sys.argv[1])", f"{home}/p")
             add = "sources add events --connection bench --table usage --cursor-column occurred_at"
-            measure("First pull", home, "manage.py", *add.split(), "--query", QUERY)
+            show("First pull", home, "manage.py", *add.split(), "--query", QUERY)
             db.execute(sa.text(FILL), {"rows": rows, "first": rows + 1, "last": rows + rows // 52})
-            measure("Pull of one more week", home, "manage.py", "sources", "pull")
+            show("Pull of one more week", home, "manage.py", "sources", "pull")
         finally:
             db.execute(sa.text("DROP TABLE callsheet_bench"))
 

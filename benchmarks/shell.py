@@ -4,18 +4,54 @@ import io
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pandas as pd
+
+
+class Cost(NamedTuple):
+    """Of a whole process, start-up included."""
+
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return "{:7.1f} s {:7.1f} CPU s {:6.0f} MB".format(*self)
+
+    def then(self, other: "Cost") -> "Cost":
+        times = self.seconds + other.seconds, self.cpu_seconds + other.cpu_seconds
+        return Cost(*times, max(self.megabytes, other.megabytes))
+
+
+def measure(*command: object, **environment: str) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)),
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
+    assert process.stderr
+    errors = process.stderr.read().decode()
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{errors}")
+    return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 
 
 @dataclass(frozen=True)
 class Callsheet:
     home: Path
+
+    def measure(self, *arguments: object) -> Cost:
+        return measure(sys.executable, "-m", "churnsite", *arguments, CALLSHEET_HOME=str(self.home))
 
     def run(self, *arguments: object) -> str:
         done = subprocess.run(
