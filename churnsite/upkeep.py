@@ -33,11 +33,13 @@ def is_upkeep_due() -> bool:
 def keep_up() -> list[str]:
     """Returns what was refused. That is not tried again until the day or the data changes."""
     from scoring.services.catch_up import catch_up
+    from scoring.services.predictions import prune_predictions
 
     problems = pull_sources(only_due=True)
     if _is_outdated():
         _locate_stamp().write_text(_describe_basis(), "utf-8")
-        for step in (catch_up, update_monitors) if Run.objects.exists() else (catch_up,):
+        after_runs = (update_monitors, prune_predictions) if Run.objects.exists() else ()
+        for step in (catch_up, *after_runs):
             try:
                 step()
             except Refused as refusal:

@@ -60,7 +60,7 @@ def _load_folder(folder: Path) -> jinja2.Environment:
 def open_engine(scratch: Path, timezone: str) -> Iterator[Engine]:
     """An empty engine that spills into a folder of its own under `scratch`."""
     scratch.mkdir(parents=True, exist_ok=True)
-    memory = min(psutil.virtual_memory().total // 2, 4 << 30)
+    memory = min(psutil.virtual_memory().total // 2, 2500 << 20)
     with TemporaryDirectory(dir=scratch) as spill:
         config: dict[str, Any] = {
             "memory_limit": f"{memory}B",

@@ -30,12 +30,13 @@ class Baseline:
     overlaps: list[float]
 
 
-def read_baseline(week: date) -> Baseline:
+def read_baseline(week: date, share: float = 1) -> Baseline:
+    """Snapshots hold the sample of accounts that `share` draws."""
     runs = list(read_released_runs().filter(week__lt=week, week__gte=week - SPAN))
     snapshots = []
     for place in dict.fromkeys(min(back, len(runs) - 1) for back in COMPARED if runs):
         with suppress(Refused):  # A lost file from an earlier week is no reason to stop this one.
-            snapshots.append((runs[place], read_snapshot(runs[place])))
+            snapshots.append((runs[place], read_snapshot(runs[place], share=share)))
     flagged = [
         pd.Series(list(run.assignments.values_list("account", flat=True)), dtype="str")
         for run in runs[:TURN]

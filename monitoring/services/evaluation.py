@@ -162,7 +162,7 @@ def _watch_proxy(panel: Panel, store: Store) -> list[Finding]:
     if not known.filter(detail__imports=store.fingerprint).exists():
         first = week - (proxy.RECENT_WEEKS + proxy.USUAL_WEEKS) * WEEK
         with reopen_panel(panel, store, dict(proxy.SETTINGS)) as weekly:
-            result = proxy.read_proxy(weekly.read_rows(list_mondays(first, week - WEEK)), week)
+            result = proxy.read_proxy(weekly.read_sample(list_mondays(first, week - WEEK)), week)
         record_readings([replace(result, detail={"imports": store.fingerprint})])
     return [proxy.describe_move(reading.message) for reading in known.filter(status=Status.WARN)]
 

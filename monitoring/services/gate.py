@@ -24,10 +24,11 @@ from monitoring.services.readings import record_readings
 from scoring.core.artifact import Artifact
 from scoring.core.features import describe_feature
 from scoring.core.panel.base import Panel
+from scoring.core.panel.sampling import is_sampled
 from scoring.core.policy import rank_accounts
 from scoring.models.registry import ModelVersion
 from scoring.selectors.registry import load_artifact
-from scoring.selectors.snapshots import SCORE_COLUMNS
+from scoring.selectors.snapshots import SCORE_COLUMNS, read_snapshot
 from scoring.services.lists import Draft
 
 FEED_MONITORS = ("freshness", "row_count")
@@ -66,17 +67,25 @@ def load_checked(model: ModelVersion, week: date) -> Artifact:
 def check_draft(panel: Panel, draft: Draft, data: FeedReport) -> DraftReport:
     """Compare a draft with earlier lists. Features left missing for a known gap are passed over."""
     scored, week = draft.scored, draft.scored.week
-    baseline, slices = read_baseline(week), read_slices(scored.rows, scored.features)
+    sampled = is_sampled(scored.rows["account_id"], panel.sample_share)
+    baseline = read_baseline(week, panel.sample_share)
+    slices = read_slices(scored.rows, scored.features)
     earlier = [frame for _, frame in baseline.snapshots] or _rebuild_last_week(panel, draft)
     features = [
         describe_feature(name, panel.kind)
         for name in panel.list_feature_names(scored.features)
         if name not in (*scored.artifact.left_out, *scored.stale_features)
     ]
-    now = scored.features.assign(account_id=scored.rows["account_id"])
+    now = scored.features[sampled].assign(account_id=scored.rows["account_id"])
     same_model = [frame for run, frame in baseline.snapshots if run.snapshot.model == draft.model]
-    last = next((frame for run, frame in baseline.snapshots if run.week == week - WEEK), None)
-    last = None if last is None else rank_accounts(last[SCORE_COLUMNS], draft.policy)
+    last = next(
+        (
+            rank_accounts(read_snapshot(run, columns=SCORE_COLUMNS), draft.policy)
+            for run, _ in baseline.snapshots
+            if run.week == week - WEEK
+        ),
+        None,
+    )
     flagged = draft.accounts["account_id"][draft.accounts["arm"] != ""]
     left_out = scored.artifact.left_out
     trusted = {name.rpartition(".")[2] for name in panel.settings.fixed_columns}
@@ -97,7 +106,7 @@ def check_draft(panel: Panel, draft: Draft, data: FeedReport) -> DraftReport:
 
 def _rebuild_last_week(panel: Panel, draft: Draft) -> list[pd.DataFrame]:
     """A first list has no stored week to be compared with."""
-    rows = panel.read_rows([draft.scored.week - WEEK])
+    rows = panel.read_sample([draft.scored.week - WEEK])
     if panel.kind == "table":  # It may be this same batch, or have no dates and only labels.
         rows = rows.drop(draft.scored.rows.index, errors="ignore")
     if rows.empty:

@@ -77,7 +77,7 @@ def build_dataset(
         features = panel.read_features(rows, layout)
     else:
         # With no labels yet, this week's accounts at least show which features there are.
-        current = panel.read_rows([find_monday(panel.as_of)])
+        current = panel.read_sample([find_monday(panel.as_of)])
         features = panel.read_features(current, layout)[:0] if len(current) else pd.DataFrame()
     dated = last_week and panel.data_end
     return Dataset(
@@ -89,6 +89,7 @@ def build_dataset(
         split=split,
         shortage=shortage,
         summary=summarise(population, rows, features, dated=bool(dated))
+        | {"sample_share": panel.sample_share}
         | {"rows_left_out": len(mature) - len(population), "save_rate": round(saved.value, 6)},
         sees_until=last_week + timedelta(panel.days_to_mature) if last_week and dated else date.min,
         saved=saved,
@@ -102,7 +103,7 @@ def read_mature_rows(panel: Panel) -> pd.DataFrame:
     weeks = panel.list_training_weeks()
     if not weeks:
         return pd.DataFrame(columns=ROW_COLUMNS)
-    rows = panel.read_rows(weeks)
+    rows = panel.read_sample(weeks)
     rows = rows[rows["label"].notna()]
     # Exports often leave out old cancellations, and the weeks before the first would look loyal.
     first_loss = rows["week"][rows["label"] == 1].min()

@@ -81,7 +81,6 @@ class Prediction(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "account"], name="one_score_a_week")]
-        indexes = [models.Index(fields=["account", "run"])]
 
     def __str__(self) -> str:
         return f"{self.account_id}: {self.risk}"

@@ -10,7 +10,8 @@ from scoring.models.runs import Run, Snapshot
 from scoring.models.uplift import Coupon, Pick
 from scoring.selectors.episodes import read_families
 from scoring.selectors.uplift import join_offers, locate_uplifts, read_allowance, read_coupons
-from scoring.services.lists import BATCH, Draft
+from scoring.services.lists import Draft
+from scoring.services.predictions import BATCH
 from scoring.services.steering import Episodes
 from scoring.services.uplift import store_uplifts
 

@@ -1,14 +1,11 @@
 """Drafting, storing and releasing a week's list."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from datetime import timedelta
 
 import pandas as pd
-from django.db import connection, transaction
+from django.db import transaction
 
-from accounts.core.files import write_whole
 from accounts.core.store import Store
 from accounts.selectors.settings import read_today
 from accounts.services.audit import record_event
@@ -20,14 +17,11 @@ from scoring.models.registry import ModelVersion
 from scoring.models.runs import HoldoutAssignment, Prediction, Run, Snapshot
 from scoring.selectors.episodes import read_episode_exclusions, read_families
 from scoring.selectors.queue import read_exclusions
-from scoring.selectors.snapshots import SCORE_COLUMNS, locate_snapshot
+from scoring.selectors.snapshots import SCORE_COLUMNS
+from scoring.services.predictions import add_unknown_accounts, insert_predictions, write_snapshot
 from scoring.services.queue import open_list
 from scoring.services.runs import finish_run
 from scoring.services.steering import Steering
-
-BATCH = 5000
-ROW_GROUP = 4096
-"""Rows come sorted by account, so reading one account's snapshot reads one small group."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +58,7 @@ def draft(panel: Panel, store: Store, steering: Steering, model: ModelVersion) -
 def store_draft(run: Run, draft: Draft, store: Store) -> None:
     """Replace whatever an earlier attempt stored. None of it shows until the run is released."""
     rows = draft.scored.rows
-    content = (
-        rows[SCORE_COLUMNS].join(draft.scored.features).to_parquet(index=False, row_group_size=4096)
-    )
-    path = locate_snapshot(hashlib.sha256(content).hexdigest())
-    path.parent.mkdir(exist_ok=True)
-    with write_whole(path) as file:
-        file.write(content)
+    path = write_snapshot(rows[SCORE_COLUMNS].join(draft.scored.features))
     snapshot = {
         "model": draft.model,
         "sha256": path.stem,
@@ -81,25 +69,9 @@ def store_draft(run: Run, draft: Draft, store: Store) -> None:
     }
     Snapshot.objects.update_or_create(run=run, defaults=snapshot)
     run.predictions.all().delete()
+    add_unknown_accounts(rows["account_id"], store)
     insert_predictions(run, draft.accounts)
     run.policy, run.notes = draft.policy.model_dump(), draft.notes
-
-
-def insert_predictions(run: Run, accounts: pd.DataFrame) -> None:
-    """In plain batches, each its own transaction: one bulk_create would hold up every caller."""
-    columns = ["account_id", "risk", "value", "rank", "exclusion", "renews_on", "call_by"]
-    rows = accounts[columns].round({"value": 2}).astype(object)
-    rows = rows.where(rows.notna(), None).assign(
-        reasons=accounts["reasons"].map(json.dumps, na_action="ignore").astype("str").fillna("[]"),
-        run_id=run.pk,
-    )
-    names = ", ".join(map(connection.ops.quote_name, rows.columns))
-    marks = ", ".join(["%s"] * len(rows.columns))
-    statement = f"INSERT INTO {Prediction._meta.db_table} ({names}) VALUES ({marks})"
-    cells = rows.sort_values("account_id").to_numpy().tolist()
-    for start in range(0, len(cells), BATCH):
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(statement, cells[start : start + BATCH])
 
 
 @transaction.atomic

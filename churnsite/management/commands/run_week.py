@@ -53,6 +53,7 @@ class Command(CallsheetCommand):
         self.stdout.flush()
         if not dry_run:
             if result.status == "released" and not result.repeated:
+                queue_command("catch_up")
                 queue_command("outlook", "--week", str(result.week))
                 queue_command("uplift")
                 queue_command("drivers", "--if-due")
@@ -64,10 +65,8 @@ class Command(CallsheetCommand):
         """Work that the list does not need. It is out already, so a refusal here is only told."""
         from monitoring.services.recalibration import recalibrate_if_due
         from monitoring.services.retraining import retrain_if_due
-        from scoring.services.catch_up import catch_up
 
         try:
-            catch_up()
             with self.show_progress() as progress:
                 if model := retrain_if_due(as_of, progress):
                     self.tell(f"Retrained: {model} is now a {model.status}.")

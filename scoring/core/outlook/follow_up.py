@@ -20,7 +20,7 @@ def read_follow_up(panel: EventPanel) -> pd.DataFrame:
     weeks = list_mondays(
         min(panel.list_training_weeks(), default=panel.labels_end), panel.labels_end - WEEK
     )
-    rows = follow_rows(panel, panel.read_rows(weeks[-MOST_WEEKS:] or [panel.find_latest_week()]))
+    rows = follow_rows(panel, panel.read_sample(weeks[-MOST_WEEKS:] or [panel.find_latest_week()]))
     # As in training: an export may leave out old cancellations, so its first weeks look loyal.
     first_loss = rows["week"][rows["label"] == 1].min()
     rows = rows if pd.isna(first_loss) else rows[rows["week"] >= first_loss]
@@ -67,7 +67,8 @@ def _read_ends(panel: EventPanel, rows: pd.DataFrame) -> pd.DataFrame:
     known = [min(week + wait, panel.labels_end) for week in weeks]
     asked = {"week": weeks, "window_end": weeks, "matures": known, "mature": True}
     panel.engine.put("weeks", pd.DataFrame(asked))
-    panel.prepare_days(weeks)
+    panel.engine.put("followed_rows", rows[KEYS])
+    panel.prepare_days(weeks, only="followed_rows")
     ends = panel.fetch("subscription_population")[[*KEYS, "left_at", "voluntary"]].dropna()
     ends = rows[KEYS].merge(ends.astype({"account_id": "str"}), "left", on=KEYS)
     return ends.assign(voluntary=ends["voluntary"].fillna(False).astype(bool)).set_axis(rows.index)

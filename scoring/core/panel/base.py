@@ -1,7 +1,7 @@
 """The panel: one row per account and Monday, whatever the kind of business."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -67,6 +67,15 @@ class Panel(ABC):
         """The last Monday that the data reaches."""
         return find_monday(min(self.as_of, self.data_end or self.as_of))
 
+    @property
+    def sample_share(self) -> float:
+        """The share of accounts that `read_sample` gives."""
+        return 1
+
+    def read_sample(self, weeks: Sequence[date]) -> pd.DataFrame:
+        """As `read_rows`, but for a very large company only a fixed sample of its accounts."""
+        return self.read_rows(weeks)
+
     def read_rows_to_score(self, week: date) -> pd.DataFrame:
         return self.read_rows([week])
 
@@ -91,3 +100,17 @@ def narrow_types(features: pd.DataFrame) -> pd.DataFrame:
     )
     texts = features.drop(columns=numbers.columns).astype("str")
     return pd.concat([block, texts], axis=1)[features.columns]
+
+
+def stack_features(parts: Iterable[pd.DataFrame], index: pd.Index) -> pd.DataFrame:
+    """As `pd.concat`, without holding the numbers of all the parts and of the whole at once."""
+    block, texts, at = None, [], 0
+    for part in parts:
+        numbers = part.select_dtypes("number")
+        if block is None:
+            block = np.empty((len(index), numbers.shape[1]), np.float32, order="F")
+        block[at : at + len(part)] = numbers
+        texts.append(part.drop(columns=numbers.columns))
+        at += len(part)
+    stacked = pd.DataFrame(block, index, numbers.columns, copy=False)
+    return pd.concat([stacked, pd.concat(texts).set_axis(index)], axis=1)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from accounts.core.engine import Engine
 from accounts.core.settings import Settings
 from accounts.core.store import Store
 from scoring.core.features import find_feature
-from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel, narrow_types
+from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel, narrow_types, stack_features
+from scoring.core.panel.sampling import choose_share, is_sampled
 from scoring.core.panel.texts import read_texts
 from scoring.core.panel.usage import choose_usage_layout, read_usage_features
 from scoring.core.tone.texts import Texts
 
 MOST_WEEKS = 260
+ROWS_AT_ONCE = 500_000
 ENOUGH_WEEKS_OF_USAGE = 26
 TEXT_FEATURES = ("plan", "region", "segment")
 GROUP_TABLES = {"support": "tickets", "billing": "payments", "profile": "accounts"}
@@ -48,8 +51,8 @@ class EventPanel(Panel):
     def prepare(self) -> None:
         """Build the tables that do not depend on the week."""
 
-    def prepare_days(self, days: Iterable[date]) -> None:
-        """Build the tables that hold each account's state on `days`."""
+    def prepare_days(self, days: Iterable[date], only: str = "") -> None:
+        """Build the tables of each account's state on `days`, or of those in the table `only`."""
 
     def list_training_weeks(self) -> list[date]:
         last = self.labels_end - timedelta(self.days_to_mature)
@@ -61,7 +64,18 @@ class EventPanel(Panel):
                 return with_usage
         return weeks
 
-    def read_rows(self, weeks: Sequence[date]) -> pd.DataFrame:
+    @cached_property
+    def sample_share(self) -> float:
+        accounts = self.fetch("customers", kind=self.kind)["account_id"]
+        share = choose_share(len(accounts))
+        if share < 1:
+            self.engine.put("sampled", accounts[is_sampled(accounts, share)].to_frame())
+        return share
+
+    def read_sample(self, weeks: Sequence[date]) -> pd.DataFrame:
+        return self.read_rows(weeks, only="sampled" if self.sample_share < 1 else "")
+
+    def read_rows(self, weeks: Sequence[date], only: str = "") -> pd.DataFrame:
         ends = [week + timedelta(self.settings.horizon_days) for week in weeks]
         matures = [week + timedelta(self.days_to_mature) for week in weeks]
         mature = [day <= self.labels_end for day in matures]
@@ -70,9 +84,9 @@ class EventPanel(Panel):
             pd.DataFrame({"week": weeks, "window_end": ends, "matures": matures, "mature": mature}),
         )
         self.prepare_days(
-            [*weeks, *(end for end, known in zip(ends, mature, strict=True) if known)]
+            [*weeks, *(end for end, known in zip(ends, mature, strict=True) if known)], only
         )
-        rows = self.fetch(f"{self.kind}_population").astype(
+        rows = self.fetch(f"{self.kind}_population", only=only).astype(
             {"account_id": "str", "outcome": "str", "value": "float64"}
         )
         rows["label"] = np.where(rows["outcome"].isna(), np.nan, rows["outcome"] == "cancelled")
@@ -82,9 +96,16 @@ class EventPanel(Panel):
         return choose_usage_layout(self.engine, week) if "usage" in self.tables else Layout()
 
     def read_features(self, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+        if len(rows) <= ROWS_AT_ONCE:
+            return self._read_some_features(rows, layout)
+        starts = range(0, len(rows), ROWS_AT_ONCE)
+        parts = (self._read_some_features(rows[at : at + ROWS_AT_ONCE], layout) for at in starts)
+        return stack_features(parts, rows.index)
+
+    def _read_some_features(self, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         weeks = [week.date() for week in rows["week"].drop_duplicates()]
         self._want(rows)
-        self.prepare_days([*weeks, *(week - 13 * WEEK for week in weeks)])
+        self.prepare_days([*weeks, *(week - 13 * WEEK for week in weeks)], only="wanted")
         groups = [group for group, table in GROUP_TABLES.items() if table in self.tables]
         parts = [self.fetch(f"{group}_features") for group in (self.own_group, *groups)]
         if "usage" in self.tables:
@@ -159,9 +180,9 @@ class SubscriptionPanel(EventPanel):
         for name in ("subscription_log", "subscription_states", "spells"):
             self.build(name)
 
-    def prepare_days(self, days: Iterable[date]) -> None:
+    def prepare_days(self, days: Iterable[date], only: str = "") -> None:
         self.engine.put("days", pd.DataFrame({"day": sorted(set(days))}))
-        self.build("holdings")
+        self.build("holdings", only=only)
 
     def find_leavers(self, rows: pd.DataFrame, day: date) -> set[str]:
         self.prepare_days([day])

@@ -1,12 +1,13 @@
 -- Failed invoices, and the shape of each account's last six payments. A refunded payment counts
 -- as paid: it was paid on its date, and the refund, often at cancellation, has no date of its own.
-{% from "macros.sql" import days_between, never %}
+{% from "macros.sql" import among, days_between, never %}
 WITH attempts AS (
     SELECT
         account_id, attempted_at, status, invoice_id,
         lag(status) OVER same_invoice AS status_before,
         lag(attempted_at) OVER same_invoice AS attempted_before
     FROM payments
+    WHERE {{ among("wanted") }}
     WINDOW same_invoice AS (PARTITION BY account_id, invoice_id ORDER BY attempted_at, status)
 ),
 
@@ -38,7 +39,7 @@ paid_days AS (
         sum(amount) AS amount,
         row_number() OVER (PARTITION BY account_id ORDER BY CAST(attempted_at AS DATE)) AS payment_no
     FROM payments
-    WHERE status <> 'failed' AND coalesce(amount > 0, TRUE)
+    WHERE status <> 'failed' AND coalesce(amount > 0, TRUE) AND {{ among("wanted") }}
     GROUP BY account_id, CAST(attempted_at AS DATE)
 ),
 

@@ -1,9 +1,9 @@
 -- What each account had in force at 00:00 on each of `days`, by rows dated before then.
-{% from "macros.sql" import never, next_renewal %}
+{% from "macros.sql" import among, never, next_renewal %}
 WITH in_force AS (
     SELECT *, least(known_until, coalesce(ends_at, {{ never() }})) AS in_force_until
     FROM subscription_states
-    WHERE status NOT IN ('trial', 'paused')
+    WHERE status NOT IN ('trial', 'paused') AND {{ among(only) }}
 ),
 
 summed AS (

@@ -15,3 +15,6 @@ CASE
     ELSE {{ anchor }} + ({{ terms }} + 1) * {{ months }} * INTERVAL 1 MONTH
 END
 {% endmacro %}
+
+{# Narrows a query to the accounts in the table `name`, if one is named. #}
+{% macro among(name) %}{% if name %}account_id IN (SELECT account_id FROM {{ name }}){% else %}TRUE{% endif %}{% endmacro %}

@@ -1,9 +1,10 @@
 -- Regulars on each Monday: customers who ordered on two or more days in the 60 before it.
+{% from "macros.sql" import among %}
 WITH regulars AS (
     SELECT o.account_id, w.week, w.window_end, w.mature
     FROM order_days AS o
     JOIN weeks AS w ON o.day >= w.week - 60 AND o.day < w.week
-    WHERE o.orders > 0
+    WHERE o.orders > 0 AND {{ among(only) }}
     GROUP BY o.account_id, w.week, w.window_end, w.mature
     HAVING count(*) >= 2
 )

@@ -1,0 +1,72 @@
+"""Storing every account's score: for good in Parquet, and for a while in the database."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pandas as pd
+from django.db import connection, transaction
+
+from accounts.core.files import write_whole
+from accounts.core.spark.store import SparkStore
+from accounts.core.store import Store
+from accounts.models.account import Account
+from scoring.models.runs import Prediction, Run
+from scoring.selectors.activity import WEEKS_SHOWN
+from scoring.selectors.queue import read_released_runs
+from scoring.selectors.snapshots import locate_snapshot
+
+BATCH = 5000
+ROW_GROUP = 4096
+"""Rows come sorted by account, so reading one account's snapshot reads one small group."""
+MOST_KEPT = 5_000_000
+COLUMNS = ["account_id", "risk", "value", "rank", "exclusion", "renews_on", "call_by"]
+
+
+def write_snapshot(frame: pd.DataFrame) -> Path:
+    """The file is named by its hash."""
+    draft = locate_snapshot("draft").with_suffix(".part")  # Runs take turns, so one name serves.
+    draft.parent.mkdir(exist_ok=True)
+    with write_whole(draft) as file:
+        frame.to_parquet(file, index=False, row_group_size=max(ROW_GROUP, len(frame) // 200))
+    with draft.open("rb") as written:
+        path = locate_snapshot(hashlib.file_digest(written, "sha256").hexdigest())
+    return draft.replace(path)
+
+
+def add_unknown_accounts(accounts: pd.Series, store: Store) -> None:
+    """Customers that are known only from a table on Spark were never imported."""
+    if isinstance(store, SparkStore) and store.deciding_table in store.remote:
+        new = accounts[~accounts.isin(Account.objects.values_list("id", flat=True).iterator())]
+        for start in range(0, len(new), BATCH):
+            batch = [Account(id=account) for account in new[start : start + BATCH]]
+            Account.objects.bulk_create(batch, ignore_conflicts=True)
+
+
+def insert_predictions(run: Run, accounts: pd.DataFrame) -> None:
+    """In plain batches, each its own transaction: one bulk_create would hold up every caller."""
+    names = ", ".join(map(connection.ops.quote_name, [*COLUMNS, "reasons", "run_id"]))
+    marks = ", ".join(["%s"] * (len(COLUMNS) + 2))
+    statement = f"INSERT INTO {Prediction._meta.db_table} ({names}) VALUES ({marks})"
+    ordered = accounts[[*COLUMNS, "reasons"]].sort_values("account_id").round({"value": 2})
+    for start in range(0, len(ordered), BATCH):
+        batch = ordered[start : start + BATCH]
+        reasons = batch["reasons"].map(json.dumps, na_action="ignore").fillna("[]")
+        cells = batch.assign(reasons=reasons, run_id=run.pk).to_numpy(object, na_value=None)
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.executemany(statement, cells.tolist())
+
+
+def prune_predictions() -> None:
+    """Drop old rows of accounts that merely ranked too low. Snapshots keep every score.
+
+    The weeks that an account's page draws stay, as far as MOST_KEPT rows allow, and the newest
+    always does.
+    """
+    rows = 0
+    for age, run in enumerate(read_released_runs()):
+        rows += run.snapshot.population
+        if age >= WEEKS_SHOWN or (age and rows > MOST_KEPT):
+            old = Prediction.objects.filter(run=run, exclusion=Prediction.Exclusion.BELOW_CUT)
+            while Prediction.objects.filter(id__in=old.values("id")[:BATCH]).delete()[0]:
+                pass
