@@ -307,10 +307,6 @@ class Migration(migrations.Migration):
             model_name='modelversion',
             constraint=models.UniqueConstraint(models.F('status'), condition=models.Q(('status', 'champion')), name='one_champion'),
         ),
-        migrations.AddIndex(
-            model_name='prediction',
-            index=models.Index(fields=['account', 'run'], name='scoring_pre_account_ce2414_idx'),
-        ),
         migrations.AddConstraint(
             model_name='prediction',
             constraint=models.UniqueConstraint(fields=('run', 'account'), name='one_score_a_week'),
