@@ -51,6 +51,8 @@ class Artifact(BaseModel, frozen=True):
     """For a table without dates: number n was fitted without the accounts of fold n."""
     typical: dict[str, float] = {}
     """Training medians of the user's own columns, for reasons to compare with."""
+    twins: dict[str, str] = {}
+    """Columns that nearly repeat another, and so would give the same reason twice."""
     left_out: tuple[str, ...] = ()
     """Columns that give the answer away."""
     contract: Contract = Contract()

@@ -1,5 +1,7 @@
 """Reasons: facts about an account, picked by how much they raised its score."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -27,6 +29,8 @@ def write_reasons(
     declared = {
         name: describe_feature(name, artifact.kind, artifact.typical.get(name)) for name in effects
     }
+    for name in declared.keys() & artifact.twins.keys():
+        declared[name] = replace(declared[name], topic=artifact.twins[name])
     if artifact.kind != "table":
         effects = effects[[name for name in effects if declared[name].group != "columns"]]
     topics = effects.T.groupby([declared[name].subject for name in effects]).transform("sum").T
@@ -85,6 +89,8 @@ def describe_stake(facts: Facts, value: float, large: float, dated: bool = False
         parts.append(spell_renewal(facts["days_to_renewal"]))
     elif facts["tenure_days"] >= 365:
         parts.append(f"a customer for over {count_things(facts['tenure_days'] // 365, 'year')}")
+    elif facts["tenure_days"] > 91 and not dated:
+        parts.append(f"a customer for {facts['tenure_days'] // 30.5:.0f} months")
     if facts["users_30d"] > 0:
         parts.append(f"{count_things(facts['users_30d'], 'user')} active in the last 30 days")
     if facts["usual_gap_days"] > 0:

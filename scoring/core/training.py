@@ -12,6 +12,7 @@ from accounts.core.progress import Progress, ignore_progress
 from accounts.core.settings import Settings
 from scoring.core.artifact import Artifact, Predictor
 from scoring.core.dataset import Dataset
+from scoring.core.features.columns import find_twins
 from scoring.core.learners.calibration import Calibrator, choose_calibration, fit_calibrator
 from scoring.core.learners.rule import Rule
 from scoring.core.policy import Policy
@@ -56,6 +57,7 @@ def train_models(
         "kind": dataset.kind,
         "horizon_days": settings.horizon_days,
         "typical": {} if own is None else own.median().dropna().to_dict(),
+        "twins": {} if own is None else find_twins(own),
         "left_out": left_out,
     }
     if dataset.split is None:

@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 
 from scoring.core.features import DECLARED, describe_feature
+from scoring.core.features.columns import find_twins
 from scoring.core.features.feature import Facts
 from scoring.core.reasons import describe_stake, pick_reasons
 
@@ -85,4 +87,9 @@ def test_an_account_with_no_warning_sign_is_described_by_its_stake():
 def test_a_users_column_is_spelt_as_words():
     feature = describe_feature("MonthlyCharges", "table", typical=70.35)
     sentence = feature.say(Facts({"MonthlyCharges": 104.8}))
-    assert sentence == "Monthly charges is 104.8, against a typical 70.35"
+    assert sentence == "Monthly charges: 104.8, against a typical 70.35"
+
+
+def test_a_column_that_repeats_another_is_its_twin():
+    columns = {"tenure": [1, 2, 3, 4], "logins": [3, 1, 4, 2], "flat": 1, "paid": [5, 9, 70, 80]}
+    assert find_twins(pd.DataFrame(columns)) == {"paid": "tenure"}

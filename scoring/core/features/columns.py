@@ -20,10 +20,17 @@ def declare_column(name: str, typical: float | None = None) -> Feature:
         if isinstance(value, str):
             return f"{label}: {value}"
         against = "" if typical is None else f", against a typical {spell_number(typical)}"
-        return f"{label} is {spell_number(value)}{against}"
+        return f"{label}: {spell_number(value)}{against}"
 
-    # Nothing is known of how a user's own columns relate, so each is a topic.
+    # Each of a user's own columns is a topic, unless training finds it to be another's twin.
     return Feature(name, "columns", label, say, topic=name)
+
+
+def find_twins(numbers: pd.DataFrame) -> dict[str, str]:
+    """For each column that nearly repeats an earlier one in rank, the first such column."""
+    alike = numbers.iloc[:: 1 + len(numbers) // 2000].rank().corr().abs() >= 0.85
+    firsts = {name: str(alike[name].idxmax()) for name in alike if alike[name].any()}
+    return {str(name): first for name, first in firsts.items() if first != name}
 
 
 def spell_number(value: float) -> str:

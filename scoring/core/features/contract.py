@@ -15,7 +15,7 @@ def say_renewal(facts: Facts) -> str | None:
     days, term = facts["days_to_renewal"], facts["term_months"]
     if term > 1 and days <= 90:
         contract = "annual contract" if term == 12 else f"{term:.0f}-month contract"
-        first = facts["tenure_days"] + days <= term * 31 + 7
+        first = facts["tenure_days"] + days <= term * 31 + 7 and not facts["earlier_spells"] > 0
         return f"The {contract} {spell_renewal(days)}{', for the first time' if first else ''}"
     return None
 

@@ -15,6 +15,7 @@ MOST_RISK = 4
 LONGEST_LINE = 160
 SHORT_TEXT = 120
 """In characters. A text this short is quoted whole, as its worst sentence may say little alone."""
+WORD = re.compile(r"[^\W\d_]+")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\r\n]+")
 CLAUSE_END = re.compile(r"[,;:.!?()\u2013\u2014]|\s-\s|\b(?:but|however|although|though|and)\b")
 
@@ -40,11 +41,14 @@ def read_tone(text: str) -> Tone:
     return Tone(risk, shorten(line))
 
 
+@lru_cache(1 << 16)  # Greetings, signatures and form text recur.
 def weigh_phrases(sentence: str) -> list[int]:
     """The weight of each phrase. Negated, "not happy" is a complaint and "no bugs" is nothing."""
     weights = []
     for clause in CLAUSE_END.split(sentence.lower()):
         words, at, negated_until = split_words(clause), 0, 0
+        if not any(map(_list_phrases, words)):
+            continue
         while at < len(words):
             length, weight = _match_phrase(words, at)
             if length and at < negated_until:
@@ -57,7 +61,7 @@ def weigh_phrases(sentence: str) -> list[int]:
 
 
 def split_words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub("['\u2019]", "", text.lower()))
+    return WORD.findall(text.lower().replace("'", "").replace("\u2019", ""))
 
 
 def shorten(text: str) -> str:
