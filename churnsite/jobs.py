@@ -56,9 +56,9 @@ def erase(job: Job, progress: Progress) -> str:
 
 
 def train_first(job: Job, progress: Progress) -> str:
-    from scoring.services.training import train
+    from monitoring.services import retraining
 
-    train(progress=progress)
+    retraining.retrain(progress=progress)
     return ""
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from django.conf import settings as deployment
 from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
@@ -11,6 +12,7 @@ from accounts.core.calendar import find_monday
 from accounts.models.imports import Import
 from accounts.selectors.settings import read_settings
 from accounts.tasks import run_command
+from churnsite.demo.home import is_building
 from churnsite.upkeep import is_upkeep_due
 from monitoring.services.delivery import deliver_alerts
 from scoring.models.runs import Run
@@ -33,6 +35,8 @@ def install_schedule() -> None:
 
 def tick() -> None:
     """Only asks and sends. Whatever reads the data does so in a process of its own."""
+    if is_building(deployment.HOME):  # The demo, which runs its own past weeks.
+        return
     if is_run_due(timezone.now()):
         run_command("run_week")
     elif is_upkeep_due() and not find_live_run():

@@ -9,6 +9,7 @@ from pathlib import Path
 from accounts.core.errors import Refused
 
 MARK = "demo.stamp"
+BUILDING = "building"
 KEPT = {MARK, "secret_key", "setup.lock", "demo.lock"}
 PACKAGES = ("accounts", "scoring", "monitoring", "churnsite")
 
@@ -29,6 +30,10 @@ def is_built(home: Path, stamp: str) -> bool:
     return (home / MARK).exists() and (home / MARK).read_text() == stamp
 
 
+def is_building(home: Path) -> bool:
+    return is_built(home, BUILDING)
+
+
 def clear_home(home: Path) -> None:
     """Remove an old or half-built demo, leaving the home marked as not yet built."""
     contents = [path for path in home.iterdir() if path.name not in KEPT]
@@ -37,7 +42,7 @@ def clear_home(home: Path) -> None:
             f"{home} holds files that are not the demo's. Move them, or set CALLSHEET_HOME to "
             "another folder."
         )
-    mark_home(home, "building")
+    mark_home(home, BUILDING)
     for path in contents:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)

@@ -12,6 +12,7 @@ from accounts import navigation as accounts
 from accounts.models.team import Role
 from accounts.views.access import Request, allow
 from churnsite import navigation as churnsite
+from churnsite.demo.home import is_building
 from monitoring import navigation as monitoring
 from scoring import navigation as scoring
 from scoring.selectors.queue import read_released_runs
@@ -38,6 +39,7 @@ def describe_shell(request: HttpRequest) -> dict[str, Any]:
     return {
         "navigation": list_links,
         "demo": settings.DEMO,
+        "demo_building": settings.DEMO and is_building(settings.HOME),
         "roles": list(Role),
         "mail_configured": settings.MAIL_CONFIGURED,
     }

@@ -18,8 +18,10 @@ SOON = str(date.today() + timedelta(3))
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     shell = Shell(tmp_path_factory.mktemp("demo"))
-    with run_server(shell, "demo", "--accounts", 1200, "--weeks", 2) as address:
-        shell("demo", "--port", 0, status=1)
+    with run_server(
+        shell, "demo", "--open-after", 900, "--accounts", 1200, "--weeks", 2
+    ) as address:
+        shell("demo", "--open-after", 900, "--port", 0, status=1)
         yield address
 
 

@@ -1,8 +1,9 @@
 import os
 import sys
 import webbrowser
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from accounts.core.errors import Refused
 from accounts.management.base import CallsheetCommand
 from churnsite.demo.home import clear_home, is_built, make_stamp, mark_home
 from churnsite.serving import serve
+from scoring.selectors.queue import read_released_runs
 
 
 class Command(CallsheetCommand):
@@ -25,6 +27,13 @@ class Command(CallsheetCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--accounts", type=int, default=3000, help="the company's size")
         parser.add_argument("--weeks", type=int, default=26, help="how many past lists it has")
+        parser.add_argument(
+            "--open-after",
+            type=float,
+            default=45,
+            metavar="SECONDS",
+            help="start serving by then, while the last weeks are still being built",
+        )
         parser.add_argument(
             "--fault",
             default="",
@@ -51,17 +60,44 @@ class Command(CallsheetCommand):
         except Refused as refusal:
             sys.exit(str(refusal))
 
-    def handle(self, *args: Any, port: int, accounts: int, weeks: int, **options: Any) -> None:
-        if not is_built(settings.HOME, self.stamp):
-            from churnsite.demo.company import (
-                build_company,
-            )  # Late: a second start needs none of it.
+    def handle(self, *args: Any, port: int, open_after: float, **options: Any) -> None:
+        self.stopping = Event()
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                if not is_built(settings.HOME, self.stamp):
+                    self.wait_for(pool.submit(self.build, **options), open_after)
+                self.tell("The company, its customers and its team are all simulated.")
+                serve("127.0.0.1", port, say=self.announce)
+            finally:
+                self.stopping.set()
 
-            with self.show_progress() as progress:
-                build_company(self.monday, accounts, weeks, progress, options["fault"])
-            mark_home(settings.HOME, self.stamp)
-        self.tell("The company, its customers and its team are all simulated.")
-        serve("127.0.0.1", port, say=self.announce)
+    def wait_for(self, building: Future[None], seconds: float) -> None:
+        """Until it is built or, on a slow machine, until there is a list to look at meanwhile."""
+        wait([building], seconds)
+        while not (building.done() or read_released_runs().exists()):
+            wait([building], 0.5)
+        if building.done():
+            building.result()
+        else:
+            self.tell("Opening now. The last weeks of its past will be there in a moment.")
+            building.add_done_callback(self.report_failure)
+
+    def report_failure(self, building: Future[None]) -> None:
+        if building.exception() and not self.stopping.is_set():
+            self.tell(f"The demo could not be finished: {building.exception()}")
+
+    def build(self, accounts: int, weeks: int, fault: str, **options: Any) -> None:
+        from churnsite.demo.company import build_company  # Late: a second start needs none of it.
+
+        with self.show_progress() as show:
+
+            def progress(step: str, done: float) -> None:
+                if self.stopping.is_set():
+                    raise Refused("The demo was stopped.")
+                show(step, done)
+
+            build_company(self.monday, accounts, weeks, progress, fault)
+        mark_home(settings.HOME, self.stamp)
 
     def announce(self, line: str) -> None:
         self.stdout.write(line)
