@@ -24,6 +24,14 @@ def retrain(as_of: date | None = None, progress: Progress = ignore_progress) -> 
     return train(as_of, progress, read_outages())
 
 
+def retrain_neural(as_of: date | None, progress: Progress, encoder: str | None) -> ModelVersion:
+    from scoring.services.neural import train_neural
+
+    if bar := find_bar_to_retraining():
+        raise Refused(bar)
+    return train_neural(as_of, progress, read_outages(), encoder)
+
+
 def retrain_if_due(
     as_of: date | None = None, progress: Progress = ignore_progress
 ) -> ModelVersion | None:

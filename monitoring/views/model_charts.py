@@ -100,10 +100,11 @@ def chart_importance(model: ModelVersion) -> Chart | None:
     # Above their bars, whole labels fit at any width.
     above = {"x": 0, "xanchor": "left", "yshift": 13, "xshift": -2, "showarrow": False}
     places = list(range(len(labels)))
+    method = "integrated gradient" if model.algorithm == "transformer" else "SHAP value"
     return Chart(
         title=f"“{labels[0]}” moves the score most",
         note="From a sample of the last training week. It explains the score, and proves no cause.",
-        x_title="Mean SHAP value, in log-odds",
+        x_title=f"Mean {method}, in log-odds",
         y_title="Feature",
         traces=[
             {

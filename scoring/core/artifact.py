@@ -15,11 +15,12 @@ from scoring.core.learners.calibration import Calibrator
 from scoring.core.learners.linear import Linear
 from scoring.core.learners.rule import Rule
 from scoring.core.learners.trees import Trees
+from scoring.core.neural.transformer import Transformer
 from scoring.core.newcomers import find_newcomers
 from scoring.core.panel.base import Layout
 from scoring.core.validation.splits import assign_folds
 
-Predictor = Annotated[Rule | Linear | Trees | Blend, Field(discriminator="algorithm")]
+Predictor = Annotated[Rule | Linear | Trees | Blend | Transformer, Field(discriminator="algorithm")]
 CONTRACT_ROWS = 40
 
 

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 from scoring.core.features import describe_feature, find_feature
+from scoring.core.panel.history import split_step
 
 # Clocks move every week, and ratios mean little out of their sentence. Counts are left.
 COUNT = re.compile(
@@ -19,6 +20,7 @@ def find_moves(
     before: Mapping[Any, Any], after: Mapping[Any, Any]
 ) -> list[tuple[str, float, float]]:
     """Label, old value and new value: the most surprising first, and one for each subject."""
+    after = {name: value for name, value in after.items() if not split_step(name)[1]}
     is_own_table = sum(bool(find_feature(name)) for name in after) < len(after) / 4
     best: dict[str, tuple[float, str]] = {}
     for name, new in after.items():

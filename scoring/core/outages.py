@@ -12,6 +12,7 @@ import pandas as pd
 from scoring.core.features import find_feature
 from scoring.core.panel.base import SQL, Panel
 from scoring.core.panel.events import EventPanel
+from scoring.core.panel.history import split_step
 
 GROUPS = {"usage": "usage", "tickets": "support", "payments": "billing", "orders": "orders"}
 LABEL_TABLES = ("subscription_changes", "subscriptions", "orders")
@@ -117,6 +118,8 @@ def blank_stale(
 
 
 def _is_stale(name: str, outage: Outage, week: date) -> bool:
+    name, weeks_ago = split_step(name)
+    week -= timedelta(weeks=weeks_ago)
     feature = find_feature("events_30d" if name == "events_28d" else name)
     if feature is None or feature.group != GROUPS.get(outage.table):
         return False

@@ -10,6 +10,7 @@ ALGORITHM_NAMES = {
     "logistic": "Logistic regression",
     "lightgbm": "LightGBM",
     "blend": "The blend",
+    "transformer": "The transformer",
 }
 ENOUGH_TEST_LEAVERS = 100
 
@@ -29,6 +30,13 @@ def describe_verdict(report: Report, chosen: str) -> str:
         "rule": " No model did clearly better than the rule.",
         "logistic": " LightGBM did not do clearly better than this simpler model.",
     }
+    if best := report.get("best_ordinary"):
+        theirs = report["models"][best]["precision"]["by_count"]["value"]
+        return (
+            f"{name} was trained on request. In the test{title_estimate(report)}, "
+            f"{model['value']:.1%} of {top} left, against {theirs:.1%} for the best ordinary "
+            f"model ({name_algorithm(best)}) and {rule['value']:.1%} for the rule."
+        )
     return (
         f"{name} won. In the test{title_estimate(report)}, {model['value']:.1%} of {top} left, "
         f"against {against}{report['prevalence']['by_count']['value']:.1%} of all accounts."
@@ -43,6 +51,8 @@ def title_estimate(report: Report) -> str:
 
 def describe_adjustments(report: Report) -> list[str]:
     notes = [report["recalibrated"]] if "recalibrated" in report else []
+    if encoder := report.get("encoder"):
+        notes.append(f"It reads tickets and notes with the sentence encoder {encoder}.")
     if rate := report["saved"]["value"]:
         notes.append(
             f"The holdout shows that calls save about {rate:.0%} of leavers, so a leaver on a call "

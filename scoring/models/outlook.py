@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.db import models
 
 from scoring.models.registry import ModelVersion
@@ -26,3 +28,8 @@ class Outlook(models.Model):
 
     def __str__(self) -> str:
         return f"Outlook for {self.snapshot}"
+
+    @property
+    def last_leaving_day(self) -> date | None:
+        """The last day whose leavers `warning` counts."""
+        return date.fromisoformat(self.warning["through"]) if self.warning else None

@@ -37,8 +37,11 @@ class Group:
     accounts: list[Watched]
 
 
-def read_watchlist(run: Run, user: User, rota: Rota) -> list[Group]:
-    """The open entries that `user` may see, by time left, with the most at stake first."""
+def read_watchlist(run: Run, usual: float, user: User, rota: Rota) -> list[Group]:
+    """The open entries that `user` may see, by time left, with the most at stake first.
+
+    One that is safer than `usual` was listed for its value, and a save offer would be wasted on it.
+    """
     entries = add_status(read_visible_entries(user, rota).filter(closes__gt=run.week), rota.day)
     entries = entries.filter(status__lt=Status.SNOOZED).exclude(account__in=GONE.values("account"))
     latest = {
@@ -51,7 +54,7 @@ def read_watchlist(run: Run, user: User, rota: Rota) -> list[Group]:
             entry.account, entry.value, chances[key], entry.assignee, Status(entry.status).label
         )
         for key, entry in latest.items()
-        if key in chances
+        if key in chances and chances[key]["total"] >= usual
     ]
     watched.sort(key=lambda one: -one.chances["total"] * (one.value or 1))
     playbook = read_playbook()

@@ -1,8 +1,9 @@
 """Making a released week's outlook, from what was known on its Monday. The list never waits."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock
 
@@ -14,6 +15,7 @@ from accounts.selectors.settings import read_settings
 from accounts.selectors.store import read_store
 from scoring.core.calls import KEYS, estimate_save_rate
 from scoring.core.dataset import FEWEST_LEAVERS
+from scoring.core.neural.transformer import Transformer
 from scoring.core.outages import Outage, find_touched
 from scoring.core.outlook import RISK_COLUMNS, follow_up, survival
 from scoring.core.outlook.curves import anchor_rates, count_weeks_left, spread_chances
@@ -76,11 +78,16 @@ def _look_ahead(
         progress("Learning when accounts leave", 0.3)
         model = _provide_model(run, panel, rows[~find_touched(panel, rows, outages)], snapshot)
     progress("Spreading each account's risk over 12 weeks", 0.85)
-    chances = _score(model, snapshot, trained["horizon_days"])
+    if run.snapshot.model.algorithm == "transformer":
+        predictor = load_artifact(run.snapshot.model).predictor
+        rates: np.ndarray | None = cast(Transformer, predictor).predict_rates(snapshot)
+    else:
+        rates = model.predict_rates(snapshot)
+    chances = _score(rates, model.predict_downsizing(snapshot), snapshot, trained["horizon_days"])
     usual = chances.filter(["downsize_risk"]).mean().to_dict()
-    if model.hazards:
+    if rates is not None:
         usual["total"] = chances[RISK_COLUMNS].mean().sum()
-    return chances, fields | {"usual": usual, "shortage": "" if model.hazards else TOO_FEW}
+    return chances, fields | {"usual": usual, "shortage": TOO_FEW if rates is None else ""}
 
 
 def _provide_model(
@@ -95,7 +102,8 @@ def _provide_model(
         return OutlookModel()
     artifact, rows = load_artifact(ranker), sample_follow_up(rows)
     # The ranker's wording model has learnt these rows' outcomes, so its features would flatter.
-    features = panel.read_features(rows, artifact.layout.model_copy(update={"wording": None}))
+    layout = artifact.layout.model_copy(update={"wording": None, "history": ()})
+    features = panel.read_features(rows, layout)
     audited = ranker.report.get("importance") or set(features) - set(artifact.left_out)
     names = [name for name in panel.list_feature_names(features) if name in audited]
     model = fit_outlook(rows, features, [name for name in names if name in snapshot])
@@ -104,15 +112,20 @@ def _provide_model(
     return model
 
 
-def _score(model: OutlookModel, snapshot: pd.DataFrame, horizon_days: int) -> pd.DataFrame:
+def _score(
+    rates: np.ndarray | None,
+    if_staying: np.ndarray | None,
+    snapshot: pd.DataFrame,
+    horizon_days: int,
+) -> pd.DataFrame:
     chances, risks = snapshot[["account_id"]], snapshot["risk"].to_numpy()
-    if (rates := model.predict_rates(snapshot)) is not None:
+    if rates is not None:
         weekly = spread_chances(anchor_rates(rates, risks, horizon_days))
         chances[RISK_COLUMNS] = weekly
         chances["weeks_left"] = count_weeks_left(weekly)
         values = snapshot["value"].fillna(snapshot["value"].median()).fillna(1)
         chances["later_stake"] = weekly[:, BANDS[-2].last_week :].sum(axis=1) * values
-    if (if_staying := model.predict_downsizing(snapshot)) is not None:
+    if if_staying is not None:
         chances["downsize_risk"] = if_staying * (1 - risks)
     return chances
 

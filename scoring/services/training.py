@@ -1,6 +1,6 @@
 """Training models and entering them in the registry."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from django.db import transaction
@@ -14,6 +14,7 @@ from accounts.selectors.settings import read_settings
 from accounts.selectors.store import read_store
 from accounts.services.audit import record_event
 from scoring.core.dataset import ROW_SETTINGS, build_dataset, name_version
+from scoring.core.dataset import Dataset as TrainingRows
 from scoring.core.outages import Outage
 from scoring.core.panel.base import Panel
 from scoring.core.panel.events import OrdersPanel
@@ -81,11 +82,14 @@ def train_on(
     progress: Progress,
     outages: Sequence[Outage],
     known: Dataset | None = None,
+    text_encoder: str = "words",
+    extend: Callable[[TrainingRows, Training], Training] | None = None,
 ) -> ModelVersion:
+    """`extend` makes other models of the ordinary ones and their rows, to register instead."""
     progress("Building labels and features for past weeks", 0)
     runs = read_released_runs().filter(week__lt=panel.as_of)
     episodes = read_episode_frame(runs.filter(week__in=known.episode_weeks) if known else runs)
-    dataset = build_dataset(panel, episodes, outages)
+    dataset = build_dataset(panel, episodes, outages, text_encoder)
     if known and known.summary != dataset.summary:
         raise Refused(
             f"Dataset {known.version} no longer rebuilds to the same rows: it had "
@@ -95,6 +99,7 @@ def train_on(
     training = train_models(
         dataset, panel.settings, read_families(), narrow_progress(progress, 0.35, 1)
     )
+    training = extend(dataset, training) if extend else training
     settings = panel.settings.model_dump(mode="json")
     training.report.update(
         dataset=dataset.summary,

@@ -23,7 +23,7 @@ def show_watchlist(request: Request) -> HttpResponse:
     outlook = find_outlook(run)
     context: dict[str, Any] = {"run": run, "outlook": outlook}
     if run and outlook and not outlook.shortage:
-        groups = read_watchlist(run, request.user, rota)
+        groups = read_watchlist(run, outlook.usual["total"], request.user, rota)
         soon = [one for group in groups if group.band.last_week <= 3 for one in group.accounts]
         context |= {
             "listed": sum(len(group.accounts) for group in groups),

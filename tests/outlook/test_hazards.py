@@ -61,10 +61,10 @@ def test_the_weeks_add_up_to_the_stored_risk(horizon):
         assert (so_far[:, -(-horizon // 7) - 1] >= risks - 1e-12).all()
 
 
-def test_time_left_is_when_a_quarter_of_the_chance_has_passed():
-    chances = np.full((3, 12), 0.001)
+def test_time_left_runs_to_the_first_week_that_stands_out_or_else_the_median():
+    chances = np.full((4, 12), 2.0**-10)
     chances[0, 0] = chances[1, 8] = chances[2, [1, 10]] = 0.2
-    assert count_weeks_left(chances).tolist() == [1, 9, 2]
+    assert count_weeks_left(chances).tolist() == [1, 9, 2, 6]
 
 
 def lives(size, enters):

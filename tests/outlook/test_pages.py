@@ -67,7 +67,7 @@ def test_the_account_page_shows_when_but_treats_the_held_out_as_any_unlisted(tea
     for unlisted in ("a5", "a11"):
         assert caller.get(reverse("account", args=[unlisted])).status_code == 404
         page = manager.get(reverse("account", args=[unlisted])).text
-        assert "If it leaves, when" in page and "weeks left" not in page
+        assert "When it may leave" in page and "weeks left" not in page
 
 
 def test_a_manager_edits_a_play(team, run):
@@ -82,4 +82,11 @@ def test_pages_do_without_a_damaged_file(team, run):
     locate_chances(run).write_text("broken")
     manager = sign_in(team.manager)
     assert list_groups(manager.get(reverse("watchlist"))) == [[]] * 4
-    assert "If it leaves" not in manager.get(reverse("account", args=["a2"])).text
+    assert "When it may leave" not in manager.get(reverse("account", args=["a2"])).text
+
+
+def test_no_play_is_suggested_for_an_account_that_is_safer_than_usual(team, run):
+    Outlook.objects.update(usual={"total": 0.3})
+    caller = sign_in(team.caller)
+    assert list_groups(caller.get(reverse("watchlist"))) == [[]] * 4
+    assert "save offer" not in caller.get(reverse("account", args=["a1"])).text

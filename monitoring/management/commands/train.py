@@ -4,7 +4,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from accounts.core.errors import Refused
 from accounts.management.base import CallsheetCommand, parse_date
+from scoring.core.neural import DEFAULT_ENCODER
 
 
 class Command(CallsheetCommand):
@@ -18,15 +20,35 @@ class Command(CallsheetCommand):
         source.add_argument(
             "--dataset", metavar="VERSION", help="rebuild and check an earlier version's rows"
         )
+        neural = parser.add_mutually_exclusive_group()
+        neural.add_argument(
+            "--transformer", action="store_true", help="train a transformer (neural extra)"
+        )
+        neural.add_argument(
+            "--encoder",
+            nargs="?",
+            const=DEFAULT_ENCODER,
+            metavar="NAME_OR_FOLDER",
+            help=f"read texts with a sentence encoder (neural extra); default: {DEFAULT_ENCODER}",
+        )
         parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
     def handle(self, *args: Any, as_of: date | None, dataset: str | None, **options: Any) -> None:
-        from monitoring.services.retraining import retrain
+        from monitoring.services.retraining import retrain, retrain_neural
         from scoring.management.backtest import render_backtest
         from scoring.services.training import retrain_dataset
 
+        is_neural = options["transformer"] or options["encoder"] is not None
+        if dataset and is_neural:
+            raise Refused("--dataset rebuilds the ordinary models. Train a neural one without it.")
         with self.show_progress() as progress:
-            model = retrain_dataset(dataset, progress) if dataset else retrain(as_of, progress)
+            if dataset:
+                model = retrain_dataset(dataset, progress)
+            elif is_neural:
+                encoder = None if options["transformer"] else options["encoder"] or DEFAULT_ENCODER
+                model = retrain_neural(as_of, progress, encoder)
+            else:
+                model = retrain(as_of, progress)
         if dataset:
             self.tell(f"Dataset {dataset} rebuilt to the same rows.")
         if options["json"]:

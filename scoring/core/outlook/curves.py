@@ -9,7 +9,8 @@ from scoring.core.outlook import WEEKS
 
 CARRIED = 0.5
 """How much of the stored risk's correction reaches the weeks after its window, on a log scale."""
-EARLY_SHARE = 0.25
+STANDS_OUT = 1.5
+"""Times the account's average week."""
 
 
 def find_rates(log_odds: np.ndarray) -> np.ndarray:
@@ -36,6 +37,10 @@ def spread_chances(rates: np.ndarray) -> np.ndarray:
 
 
 def count_weeks_left(chances: np.ndarray) -> np.ndarray:
-    """The week by which a quarter of such leavers have gone. By the median, half would be lost."""
+    """The first week whose chance stands out, or at the latest the median week of leaving.
+
+    A monthly contract has three renewals in view, and a call must come before the first.
+    """
     so_far = chances.cumsum(axis=1)
-    return 1 + np.argmax(so_far >= EARLY_SHARE * so_far[:, -1:], axis=1)
+    total = so_far[:, -1:]
+    return 1 + np.argmax((chances > STANDS_OUT * total / WEEKS) | (so_far >= total / 2), axis=1)

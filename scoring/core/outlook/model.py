@@ -15,7 +15,8 @@ from scoring.core.dataset import FEWEST_LEAVERS
 from scoring.core.features import describe_feature
 from scoring.core.learners.encoding import Encoder, Sample
 from scoring.core.learners.trees import Trees, fit_trees, tune_trees
-from scoring.core.outlook import MONTH_DAYS, WEEKS
+from scoring.core.outlook import WEEKS
+from scoring.core.outlook.clocks import CLOCKS, read_clocks
 from scoring.core.outlook.curves import find_rates
 from scoring.core.validation.crossfit import blank_at_random, weigh_recent
 from scoring.core.validation.metrics import measure_auc
@@ -24,7 +25,6 @@ from scoring.core.validation.splits import assign_folds, hash_rows
 MOST_ROWS = 20_000
 """Of each kind: leavers, downsizers and the rest."""
 QUIET_WEEKS_DRAWN = 2
-CLOCKS = ("weeks_ahead", "days_to_next_renewal", "days_since_renewal", "silence_by_then")
 
 
 class OutlookModel(BaseModel, frozen=True):
@@ -47,15 +47,6 @@ class OutlookModel(BaseModel, frozen=True):
     def predict_downsizing(self, features: pd.DataFrame) -> np.ndarray | None:
         """The chance of paying less at the horizon's end, for an account that does not leave."""
         return expit(self.downsizing.predict(features)) if self.downsizing else None
-
-
-def read_clocks(features: pd.DataFrame, weeks_ahead: np.ndarray) -> np.ndarray:
-    """What the calendar alone says about each row that many weeks on, as CLOCKS."""
-    needed = features.reindex(columns=["days_to_renewal", "term_months", "days_since_order"])
-    renewal, months, silence = needed.to_numpy(float).T
-    until, term = renewal - 7 * weeks_ahead, np.where(months > 0, months * MONTH_DAYS, np.nan)
-    until = np.where((until < 0) & (term > 0), until % term, until)
-    return np.column_stack([weeks_ahead, until, term - until, silence + 7 * weeks_ahead])
 
 
 def sample_follow_up(rows: pd.DataFrame) -> pd.DataFrame:

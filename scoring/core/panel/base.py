@@ -26,6 +26,8 @@ class Layout(BaseModel, frozen=True):
     """The usage sources and events that get features of their own."""
     kinds: tuple[str, ...] = ()
     """The events that count towards breadth."""
+    history: tuple[str, ...] = ()
+    """The features that are also wanted as they stood on earlier Mondays."""
     text_encoder: str = "words"
     wording: Wording | None = None
 

@@ -15,6 +15,7 @@ from accounts.core.settings import Settings
 from accounts.core.store import Store
 from scoring.core.features import find_feature
 from scoring.core.panel.base import ROW_COLUMNS, SQL, Layout, Panel, narrow_types, stack_features
+from scoring.core.panel.history import read_history
 from scoring.core.panel.sampling import choose_share, is_sampled
 from scoring.core.panel.texts import read_texts
 from scoring.core.panel.usage import choose_usage_layout, read_usage_features
@@ -115,7 +116,8 @@ class EventPanel(Panel):
         if texts := read_texts(self.engine, self.store, rows["week"], layout.text_encoder):
             parts.append(texts.describe(layout.wording))
         features = pd.concat(parts, axis=1)
-        return features.join(relate_to_seats(features)).set_axis(rows.index)
+        features = features.join(relate_to_seats(features)).set_axis(rows.index)
+        return features.join(read_history(self, rows, layout)) if layout.history else features
 
     def read_texts(self, rows: pd.DataFrame, layout: Layout) -> Texts | None:
         self._want(rows)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from accounts.core.errors import Refused
+from scoring.core.neural.sentences import PREFIX, encode_sentences
 from scoring.core.tone.lexicon import split_words
 
 BUCKETS = 1 << 18
@@ -33,8 +34,10 @@ kept on disk under the encoder's name, so one that changes needs a new name."""
 
 
 def encode_texts(encoder: str, texts: Sequence[str]) -> csr_array:
-    if encoder not in ENCODERS:
+    is_pretrained = encoder.startswith(PREFIX)
+    if encoder not in ENCODERS and not is_pretrained:
         raise Refused(f"The model reads text with “{encoder}”, which this installation lacks.")
-    vectors = csr_array(ENCODERS[encoder](texts), dtype=np.float32)
+    found = encode_sentences(encoder, texts) if is_pretrained else ENCODERS[encoder](texts)
+    vectors = csr_array(found, dtype=np.float32)
     vectors.resize((len(texts), BUCKETS))
     return vectors
