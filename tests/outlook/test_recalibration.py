@@ -65,8 +65,9 @@ def test_drift_yields_a_challenger_that_passes_its_contract(command, home, monke
     (home / "labels").mkdir()
     for week, rows in draw_weeks([-0.7] * 13).groupby("week"):
         run = Run.objects.create(week=week.date(), status="released")
-        Snapshot.objects.create(run=run, model=champion, import_ids=[], population=len(rows))
-        MatureWeek.objects.create(run=run, definition={}, matured=run.week + 5 * WEEK)
+        known = Snapshot.objects.create(run=run, model=champion, import_ids=[], population=1500)
+        matured = run.week + 5 * WEEK
+        MatureWeek.objects.create(run=run, snapshot=known, definition={}, matured=matured)
         rows.to_parquet(locate_labels(run.week))
     today = FIRST + 17 * WEEK
 
