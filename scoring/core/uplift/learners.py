@@ -21,6 +21,8 @@ FOREST_TREES = 30
 """For each fold; a new account is scored by all of them."""
 # An effect is far weaker than the noise around it, so its trees are small.
 EFFECT = {"objective": "l2", "num_leaves": 4, "learning_rate": 0.1, "lambda_l2": 100}
+BAGGED = {"bagging_fraction": 0.5, "bagging_freq": 1}
+FOREST = {"boosting": "rf", "feature_fraction_bynode": 0.7, "num_leaves": 24, "lambda_l2": 0}
 
 
 class Arm(BaseModel, frozen=True):
@@ -77,55 +79,31 @@ def fit_members(folds: Folds, rows: pd.DataFrame) -> tuple[list[Member], np.ndar
     small = EFFECT | {"min_data_in_leaf": max(40, len(rows) // 200)}
     floored = np.maximum(without, 0.01)
 
-    def fit_r_and_x() -> dict[str, list[Trees]]:
-        r = folds.boost(residuals, surprise**2, **small)
-        rounds = max(10, r[0].booster.num_trees())
-        x = [folds.grow(at, imputed[at], surprise**2, rounds, **small) for at in range(FOLDS)]
-        return {"r": r, "x": x}
-
-    jobs: list[Callable[[], dict[str, Any]]] = [
-        lambda: {"forest": [grow_forest(folds, at, residuals, surprise**2) for at in range(FOLDS)]},
-        fit_r_and_x,
-        lambda: {"dr": folds.boost(effects, chance * (1 - chance), **small | {"num_leaves": 2})},
-        lambda: {"rate": folds.boost(residuals / floored, surprise**2 * floored**2, **small)},
-        lambda: {
-            "linear": folds.fit_lasso(
-                cross_with_risk(folds.columns, without), residuals, surprise**2
-            )
-        },
+    plain, relative = (residuals, surprise**2), (residuals / floored, surprise**2 * floored**2)
+    first_fits: list[Callable[[], list[Any]]] = [
+        lambda: folds.boost(*plain, **small),
+        lambda: folds.boost(*relative, **small),
+        lambda: folds.boost(effects, chance * (1 - chance), **small | {"num_leaves": 2}),
+        lambda: folds.fit_lasso(cross_with_risk(folds.columns, without), *plain),
     ]
-    fitted = {
-        name: one for found in map_at_once(lambda job: job(), jobs) for name, one in found.items()
-    }
-    lines = fitted.pop("linear")
-    members = [
-        Member(
-            alone=alone[at],
-            treated=called[at],
-            trees={name: models[at] for name, models in fitted.items()},
-            line=lines[at],
-        )
-        for at in range(FOLDS)
-    ]
-    return members, effects
+    r, rate, dr, lines = map_at_once(lambda fit: fit(), first_fits)
 
+    def refit(at: int) -> Member:
+        # Few features move a save rate, so a second fit favours those that the first split on.
+        gains = sum(one[at].booster.feature_importance("gain") for one in (r, rate))
+        favour = (gains / gains.max() + 0.01).tolist() if gains.any() else [1] * len(gains)
+        bagged = small | BAGGED | {"seed": at}
+        rounds, rate_rounds = (max(20, one[at].booster.num_trees()) for one in (r, rate))
+        trees = {
+            "r": r[at],
+            "dr": dr[at],
+            "x": folds.grow(at, imputed[at], surprise**2, rounds, **small),
+            "rate": folds.grow(at, *relative, rate_rounds, **bagged, feature_contri=favour),
+            "forest": folds.grow(at, *plain, FOREST_TREES, **bagged | FOREST),
+        }
+        return Member(alone=alone[at], treated=called[at], trees=trees, line=lines[at])
 
-def grow_forest(folds: Folds, fold: int, targets: np.ndarray, weights: np.ndarray) -> Trees:
-    return folds.grow(
-        fold,
-        targets,
-        weights,
-        FOREST_TREES,
-        objective="l2",
-        boosting="rf",
-        bagging_fraction=0.5,
-        bagging_freq=1,
-        feature_fraction_bynode=0.7,
-        num_leaves=24,
-        min_data_in_leaf=max(40, len(targets) // 200),
-        lambda_l2=0,
-        seed=fold,
-    )
+    return map_at_once(refit, range(FOLDS)), effects
 
 
 def measure_effects(rows: pd.DataFrame, without: Any, with_call: Any) -> np.ndarray:
