@@ -76,7 +76,7 @@ def fit_members(folds: Folds, rows: pd.DataFrame) -> tuple[list[Member], np.ndar
     residuals = (chance * with_call + (1 - chance) * without - labels) / surprise
     # The X-learner takes its own fold's arms: the others have seen that fold's labels.
     imputed = np.where(treated, all_without - labels, labels - all_with)
-    small = EFFECT | {"min_data_in_leaf": max(40, len(rows) // 200)}
+    small: dict[str, Any] = EFFECT | {"min_data_in_leaf": max(40, len(rows) // 200)}
     floored = np.maximum(without, 0.01)
 
     plain, relative = (residuals, surprise**2), (residuals / floored, surprise**2 * floored**2)
@@ -90,7 +90,7 @@ def fit_members(folds: Folds, rows: pd.DataFrame) -> tuple[list[Member], np.ndar
 
     def refit(at: int) -> Member:
         # Few features move a save rate, so a second fit favours those that the first split on.
-        gains = sum(one[at].booster.feature_importance("gain") for one in (r, rate))
+        gains = np.add(*(one[at].booster.feature_importance("gain") for one in (r, rate)))
         favour = (gains / gains.max() + 0.01).tolist() if gains.any() else [1] * len(gains)
         bagged = small | BAGGED | {"seed": at}
         rounds, rate_rounds = (max(20, one[at].booster.num_trees()) for one in (r, rate))
