@@ -22,7 +22,12 @@ FOREST_TREES = 30
 # An effect is far weaker than the noise around it, so its trees are small.
 EFFECT = {"objective": "l2", "num_leaves": 4, "learning_rate": 0.1, "lambda_l2": 100}
 BAGGED = {"bagging_fraction": 0.5, "bagging_freq": 1}
-FOREST = {"boosting": "rf", "feature_fraction_bynode": 0.7, "num_leaves": 24, "lambda_l2": 0}
+FOREST: dict[str, Any] = {
+    "boosting": "rf",
+    "feature_fraction_bynode": 0.7,
+    "num_leaves": 24,
+    "lambda_l2": 0,
+}
 
 
 class Arm(BaseModel, frozen=True):
@@ -92,7 +97,7 @@ def fit_members(folds: Folds, rows: pd.DataFrame) -> tuple[list[Member], np.ndar
         # Few features move a save rate, so a second fit favours those that the first split on.
         gains = np.add(*(one[at].booster.feature_importance("gain") for one in (r, rate)))
         favour = (gains / gains.max() + 0.01).tolist() if gains.any() else [1] * len(gains)
-        bagged = small | BAGGED | {"seed": at}
+        bagged: dict[str, Any] = small | BAGGED | {"seed": at}
         rounds, rate_rounds = (max(20, one[at].booster.num_trees()) for one in (r, rate))
         trees = {
             "r": r[at],
