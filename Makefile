@@ -3,7 +3,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo test test-all lint wheel
+.PHONY: demo test test-all test-extras lint bench wheel
 
 demo: .venv/.synced
 	$(BIN)/callsheet demo
@@ -13,6 +13,16 @@ test: .venv/.synced
 
 test-all: test
 	$(PYTEST) -m "(browser or postgres or slow) and not neural and not spark"
+
+# pip, unlike uv, takes a CPU build of PyTorch where one is on offer.
+test-extras: .venv/.synced
+	$(UV) sync --frozen --inexact --extra postgres --extra spark
+	.tools/bin/pip --python $(BIN)/python install --quiet torch==2.13.0 "transformers>=4.56"
+	$(BIN)/pytest -m neural
+	$(BIN)/pytest -m spark
+
+bench: .venv/.synced
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lint: .venv/.synced
 	$(BIN)/ruff check .

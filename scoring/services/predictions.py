@@ -51,7 +51,7 @@ def insert_predictions(run: Run, accounts: pd.DataFrame) -> None:
     ordered = accounts[[*COLUMNS, "reasons"]].sort_values("account_id").round({"value": 2})
     for start in range(0, len(ordered), BATCH):
         batch = ordered[start : start + BATCH]
-        reasons = batch["reasons"].map(json.dumps, na_action="ignore").fillna("[]")
+        reasons = batch["reasons"].map(json.dumps, na_action="ignore").astype("str").fillna("[]")
         cells = batch.assign(reasons=reasons, run_id=run.pk).to_numpy(object, na_value=None)
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.executemany(statement, cells.tolist())

@@ -29,11 +29,13 @@ def spark(tmp_path_factory):
         patch.setenv("SPARK_HOME", pyspark.__path__[0])
         patch.setenv("SPARK_SCALA_VERSION", "2.13")
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        # Short work on few rows: compiling it well would take longer than doing it.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         options = {
             "spark.ui.enabled": False,
             "spark.sql.shuffle.partitions": 2,
             "spark.sql.warehouse.dir": str(folder),
-            # Compiling code for each query costs more than these few rows do.
+            "spark.sql.adaptive.enabled": False,
             "spark.sql.codegen.wholeStage": False,
         }
         session = pyspark.sql.SparkSession.builder.master(CLUSTER).config(map=options).getOrCreate()

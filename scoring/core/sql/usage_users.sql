@@ -68,7 +68,7 @@ moves AS (
 
 SELECT
     account_no, week_no,
-    lead(week_no, 1, 9999999) OVER in_order AS next_week_no,
+    lead(week_no, 1, 9999999) OVER (PARTITION BY account_no ORDER BY week_no) AS next_week_no,
     CAST(sum(seen) AS INTEGER) AS seen,
     sum(CAST(sum(move_30) AS INTEGER)) OVER in_order AS users_30d,
     sum(CAST(sum(move_90) AS INTEGER)) OVER in_order AS users_90d,
