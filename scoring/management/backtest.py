@@ -47,6 +47,11 @@ def render_backtest(model: ModelVersion) -> Iterator[RenderableType]:
     yield f"The rule: {report['rule']}"
     data = report["dataset"]
     weeks = f", {data['first_week']} to {data['last_week']}" if data["first_week"] else ""
+    if data["sample_share"] < 1:
+        yield (
+            f"It learnt from, and was tested on, one account in {1 / data['sample_share']:,.0f}. "
+            "The real list picks from them all, so should do better than these figures."
+        )
     yield (
         f"Dataset {model.dataset_id}: {data['rows']:,} rows, {data['accounts']:,} accounts, "
         f"{data['leavers']:,} leavers{weeks}."
