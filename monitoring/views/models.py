@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.core.errors import Refused
 from accounts.models.team import Role
+from accounts.services.audit import record_event
 from accounts.views.access import Request, allow
 from accounts.views.jobs import start_job
 from monitoring.selectors.results import read_latest
@@ -69,6 +70,7 @@ def show_models(request: Request, version: str = "") -> HttpResponse:
 @allow(Role.LEAD)
 @require_POST
 def train_challenger(request: Request) -> HttpResponse:
+    record_event(request.user, "Asked for a challenger")
     return start_job(request, "retrain", "Training a challenger", reverse("models"))
 
 

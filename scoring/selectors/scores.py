@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Cast
 
 from accounts.models.team import Token
 from accounts.selectors.lookup import Lookup
+from scoring.models.queue import ListEntry
 from scoring.models.runs import Prediction
 from scoring.selectors.queue import read_released_runs
 from scoring.selectors.visible import read_listed
@@ -16,14 +17,18 @@ from scoring.selectors.visible import read_listed
 
 def _select_scores(scope: str) -> QuerySet[Prediction, Any]:
     scores = Prediction.objects.filter(run=Subquery(read_released_runs().values("id")[:1]))
+    reasons: Cast | Case = Cast("reasons", TextField())
     if scope != Token.Scope.ALL:
         entries = read_listed().filter(
             account=OuterRef("account"), closes__gt=OuterRef("run__week")
         )
         scores = scores.filter(Exists(entries))
+        # An account that was added by hand has the model's reasons only if it is held out.
+        drawn = entries.filter(run=OuterRef("run"), kind=ListEntry.Kind.MEASURED)
+        reasons = Case(When(Exists(drawn), reasons), default=Value("[]"), output_field=TextField())
     return scores.values_list(
         *("account", Cast("run__week", TextField()), "run__snapshot__model__version"),
-        *("risk", "value", Cast("reasons", TextField())),
+        *("risk", "value", reasons),
     )
 
 

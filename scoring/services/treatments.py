@@ -56,10 +56,15 @@ def correct_call(call: Treatment, changes: Mapping[str, Any], user: User) -> Non
         _lock_account(call)
         fields = [*changes, "called_at", "entry"] if "called_on" in changes else [*changes]
         stored = Treatment.objects.get(pk=call.pk)
+        if stored.undone_at:
+            raise Refused("This call has been undone. Copy your note, and log the call again.")
         after.save(update_fields=fields)
         call.refresh_from_db()
-        if detail := describe_changes(stored, call, skip=("called_at", "entry", "breach_reason")):
+        derived = ("called_at", "entry")
+        # Callers can read a call's history, but not the audit trail.
+        if detail := describe_changes(stored, call, skip=(*derived, "breach_reason")):
             Correction.objects.create(treatment=call, user=user, detail=detail)
+        if detail := describe_changes(stored, call, skip=derived):
             record_event(user, "Changed a call", detail, call.account_id)
         _settle(call)
 

@@ -83,7 +83,8 @@ def show_account(request: Request, account_id: str) -> HttpResponse:
         "timeline": activity.read_timeline(account, facts),
         "contexts": account.contexts.select_related("user", "pin", "mute").order_by("-id"),
         "snooze": Snooze.objects.filter(account=account, until__gt=today).first(),
-        "must_call": read_must_calls(today).filter(account=account).first(),
+        # A must-call that is missing from the list is waiting for its holdout to end.
+        "must_call": shows_risk and read_must_calls(today).filter(account=account).first(),
         "today": today,
         "context_until": today + WEEK * 6,
         "local_time": read_local_time(account.timezone),

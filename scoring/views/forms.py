@@ -65,6 +65,9 @@ class CallForm(DetailsForm):
             self.fields["caller"].queryset = people  # type: ignore[attr-defined]
         else:
             del self.fields["caller"], self.fields["breach_reason"]
+        for name, field in self.fields.items():
+            # So that a correction saves only what this person changed, whatever others did since.
+            field.show_hidden_initial = name != "key"
 
 
 class SnoozeForm(forms.Form):

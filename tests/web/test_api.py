@@ -1,9 +1,11 @@
 import pytest
 from django.test import Client
 
+from accounts.models.account import Account
 from accounts.models.team import Token
 from accounts.services.tokens import create_token, revoke_token
 from scoring.models.runs import Run
+from scoring.services.queue import add_account
 from tests.team import REASONS, release_list
 
 
@@ -62,3 +64,11 @@ def test_a_token_writes_nothing_opens_no_page_and_stops_when_revoked(run, team, 
     assert api.get("/calls/").status_code == 302
     revoke_token(Token.objects.get(), team.admin)
     assert api.get("/api/v1/scores/a1").status_code == 401
+
+
+def test_a_list_token_cannot_tell_which_added_account_is_held_out(run, team, connect):
+    for account in Account.objects.filter(pk__in=["a5", "a11"]):
+        add_account(account, "Escalation", None, team.manager, despite_holdout=True)
+    api = connect("list")
+    reasons = [api.get(f"/api/v1/scores/{one}").json()["reasons"] for one in ("a5", "a11", "a1")]
+    assert reasons == [[], [], [reason["text"] for reason in REASONS]]

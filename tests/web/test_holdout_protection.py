@@ -83,3 +83,23 @@ def test_adding_a_held_out_account_needs_a_second_yes(run, manager):
     assert "a5" not in list_shown(manager)
     manager.post(url, {"reason": "Escalation", "despite_holdout": "on"})
     assert "a5" in list_shown(manager)
+
+
+def test_a_caller_is_not_shown_a_pin_that_is_waiting_for_the_holdout_to_end(team, caller, manager):
+    release_list(weeks_ago=5, flagged=1)
+    run = release_list(prefix="b")
+    run.assignments.create(account_id="a1", arm="holdout", probability=0.2, ends="2026-04-06")
+    pin = {"text": "A rival", "effect": "pin", "until": "2026-05-04"}
+    manager.post(reverse("context", args=["a1"]), pin)
+    url = reverse("account", args=["a1"])
+    for badge in ("Must call</span>", "Pinned until"):
+        assert badge in manager.get(url).text and badge not in caller.get(url).text
+
+
+def test_a_changed_breach_reason_is_audited_and_kept_out_of_the_calls_history(run, team, manager):
+    log_in_full(manager, team.manager, "a5", breach_reason="A slip")
+    call = read_calls().get()
+    form = {"key": "k", "result": "reached", "called_on": "2026-03-04", "caller": team.manager.pk}
+    manager.post(reverse("correct_call", args=[call.pk]), form | {"breach_reason": "Their CEO"})
+    assert "A slip to Their CEO" in AuditEvent.objects.get(action="Changed a call").detail
+    assert not call.corrections.exists()

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -119,6 +120,26 @@ def test_a_manager_back_dates_and_corrects_for_a_caller(run, team, manager):
     assert find_entry("a1").state == "reached"
     manager.post(url, form | {"called_on": "2026-02-27"})
     assert find_entry("a1").state == "new"
+
+
+def test_a_correction_keeps_what_was_saved_since_its_form_was_opened(run, caller, manager):
+    log(caller, "a1", "voicemail")
+    add_details(caller, "a1", offer="10% off")
+    url = reverse("correct_call", args=[read_calls().get().pk])
+    hidden = re.findall(r'type="hidden" name="([\w-]+)" value="([^"]*)"', manager.get(url).text)
+    form = dict(hidden) | {name.removeprefix("initial-"): value for name, value in hidden}
+    add_details(caller, "a1", note="Ring the new buyer")
+    manager.post(url, form | {"result": "reached", "offer": ""})
+    call = read_calls().get()
+    assert (call.result, call.offer, call.note) == ("reached", "", "Ring the new buyer")
+    assert not call.inbound
+
+
+def test_a_note_on_a_call_that_was_undone_meanwhile_is_refused(run, caller, manager):
+    log(caller, "a1")
+    act(manager, "a1", reverse("undo_call", args=[read_calls().get().pk]))
+    refusal = add_details(caller, "a1", note="Long story")
+    assert (refusal.status_code, "has been undone" in refusal.text) == (409, True)
 
 
 def test_colleagues_see_who_has_a_row_open(run, team, caller, manager):
