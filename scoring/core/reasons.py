@@ -57,7 +57,7 @@ def pick_reasons(candidates: list[Feature], facts: Facts) -> list[Reason]:
     """The strongest fact on each subject, then put in the order of what a caller can act on."""
     picked: dict[str, Reason] = {}
     for feature in candidates:
-        if feature.subject not in picked and (text := feature.say(facts)):
+        if feature.subject not in picked and (text := feature.tell(facts)):
             picked[feature.subject] = {
                 "feature": feature.name,
                 "group": feature.group,
@@ -93,7 +93,7 @@ def describe_stake(facts: Facts, value: float, large: float, dated: bool = False
         parts.append(f"a customer for {facts['tenure_days'] // 30.5:.0f} months")
     if facts["users_30d"] > 0:
         parts.append(f"{count_things(facts['users_30d'], 'user')} active in the last 30 days")
-    if facts["usual_gap_days"] > 0:
+    if facts["usual_gap_days"] > 0 and facts["days_since_order"] > 0:
         parts.append(f"orders about every {count_things(facts['usual_gap_days'], 'day')}")
         parts.append(spell_due(facts))
     text = ", ".join(parts) or "No single warning sign, but it ranks above those not listed"

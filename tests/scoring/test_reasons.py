@@ -1,9 +1,14 @@
+import re
+from itertools import product
+from random import Random
+
 import pandas as pd
 import pytest
 
 from scoring.core.features import DECLARED, describe_feature
 from scoring.core.features.columns import find_twins
 from scoring.core.features.feature import Facts
+from scoring.core.features.tone import LINES
 from scoring.core.reasons import describe_stake, pick_reasons
 
 MIX = {"events_28d": 111, "events_earlier": 250, "event_share:run_report": 0}
@@ -93,3 +98,22 @@ def test_a_users_column_is_spelt_as_words():
 def test_a_column_that_repeats_another_is_its_twin():
     columns = {"tenure": [1, 2, 3, 4], "logins": [3, 1, 4, 2], "flat": 1, "paid": [5, 9, 70, 80]}
     assert find_twins(pd.DataFrame(columns)) == {"paid": "tenure"}
+
+
+class PartlyStale(dict):
+    """A row in which any fact may be missing while the others are not."""
+
+    def __init__(self, seed):
+        self.random = Random(seed)
+
+    def get(self, name, default=None):
+        known = ["a line"] if name in LINES else [0.2, 1, 3, 12, 40, 400]
+        return self.setdefault(name, self.random.choice([*known, *[float("nan")] * 2]))
+
+
+def test_no_sentence_quotes_a_missing_number():
+    sentences = {name: feature.tell for name, feature in DECLARED.items()}
+    sentences["stake"] = lambda facts: describe_stake(facts, 10, 5)["text"]
+    for (name, say), seed in product(sentences.items(), range(150)):
+        text = say(Facts(PartlyStale(seed), "USD")) or ""
+        assert not re.search(r"(?i)(\b|\$)nan\b", text), (name, text)

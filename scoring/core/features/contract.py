@@ -14,7 +14,7 @@ def spell_renewal(days: float) -> str:
 def say_renewal(facts: Facts) -> str | None:
     days, term = facts["days_to_renewal"], facts["term_months"]
     if term > 1 and days <= 90:
-        contract = "annual contract" if term == 12 else f"{term:.0f}-month contract"
+        contract = "annual contract" if term == 12 else "contract"
         first = facts["tenure_days"] + days <= term * 31 + 7 and not facts["earlier_spells"] > 0
         return f"The {contract} {spell_renewal(days)}{', for the first time' if first else ''}"
     return None

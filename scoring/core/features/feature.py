@@ -1,10 +1,20 @@
 """What a feature is, and the phrases that its sentences share."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from babel.numbers import format_currency
+
+
+class MissingFact(Exception):
+    """A sentence would quote a number that is not known, as when part of a source is stale."""
+
+
+class Missing(float):
+    def __format__(self, spec: str) -> str:
+        raise MissingFact
 
 
 class Facts:
@@ -15,10 +25,11 @@ class Facts:
         self.currency = currency
 
     def __getitem__(self, name: str) -> Any:
-        return self.row.get(name, float("nan"))
+        value = self.row.get(name, float("nan"))
+        return value if value == value else Missing("nan")
 
     def spell_money(self, amount: float) -> str:
-        if not self.currency:
+        if not self.currency or isinstance(amount, Missing):
             return f"{amount:,.0f}"
         return format_currency(amount, self.currency, "¤#,##0", locale="en", currency_digits=False)
 
@@ -44,9 +55,18 @@ class Feature:
     def subject(self) -> str:
         return self.topic or self.group
 
+    def tell(self, facts: Facts) -> str | None:
+        """Its sentence, unless that would quote a missing number."""
+        try:
+            return self.say(facts)
+        except MissingFact:
+            return None
+
 
 def count_things(count: float, thing: str) -> str:
     """ "1 ticket", "3 tickets"."""
+    if math.isnan(count):
+        raise MissingFact
     return f"{count:,.0f} {thing}{'' if round(count) == 1 else 's'}"
 
 
