@@ -19,12 +19,14 @@ from benchmarks.shell import Callsheet, open_callsheet
 ACCOUNTS, USAGE_ROWS, DAYS = 6_800_000, 392_000_000, 224
 SUBSCRIBERS = """
     CREATE MACRO name(n) AS 'user_' || n;
-    -- One in eight leaves, on some day of the history.
-    CREATE MACRO last_day(n) AS CASE WHEN hash(n, 1) % 8 = 0 THEN (hash(n, 2) % {days})::INT END;
+    CREATE MACRO first_day(n) AS {days} - 1 - (hash(n, 3) % 1500)::INT;
+    -- Up to one in eight leaves, on some day of the history.
+    CREATE MACRO last_day(n) AS CASE WHEN hash(n, 1) % 8 = 0 AND hash(n, 2) % {days} > first_day(n)
+        THEN (hash(n, 2) % {days})::INT END;
     COPY (
         SELECT
             name(n) AS account_id, 's' || n AS subscription_id,
-            DATE '{start}' - (1 + hash(n, 3) % 700)::INT AS started_at,
+            DATE '{start}' + first_day(n) AS started_at,
             DATE '{start}' + last_day(n) AS ended_at, 99 + 50 * (n % 3) AS mrr, 1 AS interval_months
         FROM range({accounts}) AS numbers(n)
     ) TO '{folder}/subscriptions.parquet';
@@ -40,17 +42,15 @@ SUBSCRIBERS = """
 
 
 def time_first_list(callsheet: Callsheet, files: Path, week: date) -> float:
-    costs = {
-        "import_data": callsheet.measure("import_data", files),
-        "train": callsheet.measure("train", "--as-of", week),
-        "run_week": callsheet.measure("run_week", "--as-of", week),
-    }
-    for step, cost in costs.items():
-        print(f"  {step:14}{cost}", flush=True)
+    seconds = 0.0
+    for step in (("import_data", files), ("train", "--as-of", week), ("run_week", "--as-of", week)):
+        cost = callsheet.measure(*step)
+        print(f"  {step[0]:14}{cost}", flush=True)
+        seconds += cost.seconds
     [snapshot] = (callsheet.home / "snapshots").glob("*.parquet")
     [(scored,)] = duckdb.read_parquet(str(snapshot)).count("risk").fetchall()
     print(f"  {scored:,} accounts scored")
-    return sum(cost.seconds for cost in costs.values())
+    return seconds
 
 
 def time_subscribers(share: float, monday: date) -> float:

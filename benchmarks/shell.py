@@ -35,14 +35,14 @@ def measure(*command: object, **environment: str) -> Cost:
     process = subprocess.Popen(
         list(map(str, command)),
         env=os.environ | environment,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
     )
-    assert process.stderr
-    errors = process.stderr.read().decode()
+    assert process.stdout
+    said = process.stdout.read().decode()
     _, status, used = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{errors}")
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{said}")
     return Cost(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 
 
