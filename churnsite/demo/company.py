@@ -11,6 +11,7 @@ from accounts.services.imports import import_frames
 from accounts.tasks import queue_command
 from churnsite.demo.faults import export_tables
 from churnsite.demo.team import hire_team, work_week
+from churnsite.upkeep import update_monitors
 from churnsite.weekly import run_week
 from scoring.models.runs import Run
 from scoring.services.catch_up import catch_up
@@ -42,9 +43,10 @@ def build_company(
         reached = work_week(Run.objects.get(week=company.monday), dice, 0.93)
         tables = export_tables(company, company.advance(called=reached), fault)
         import_frames(tables, imported_at=company.monday)
-        run_week(company.monday, evaluate=company.monday == monday)
+        run_week(company.monday, evaluate=False)
     progress("Getting the pages ready", 0.95)
     work_week(Run.objects.get(week=monday), dice, 0.35, leave_first=60)
     catch_up()
+    update_monitors()
     for study in ("outlook", "uplift", "drivers"):
         queue_command(study)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.core.errors import Refused
 from accounts.models.team import Role
+from accounts.services.audit import record_event
 from accounts.views.access import Request, allow
 from accounts.views.jobs import start_job
 from monitoring.core.result import check_reason
@@ -43,5 +44,6 @@ def _start_run(request: Request, run_id: int, title: str, reason: str) -> HttpRe
         raise Refused("That list has already been released.")
     if Run.objects.filter(week__gt=run.week).exclude(status=Run.Status.FAILED).exists():
         raise Refused("A later week has taken that one's place.")
+    record_event(request.user, "Asked for a list to be made again", str(run))
     page = reverse("data_health")
     return start_job(request, "remake", title, page, page, week=str(run.week), reason=reason)
