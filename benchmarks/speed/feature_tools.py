@@ -58,7 +58,7 @@ def run_getml(usage: pd.DataFrame, rows: pd.DataFrame) -> None:
             stamps, memory = ("time", "occurred_at"), getml.data.time.days(days)
             schema.join(events, on="account_id", time_stamps=stamps, memory=memory)
         learner = FastProp(
-            aggregation=[aggregations.SUM, aggregations.COUNT_DISTINCT], loss_function="SquareLoss"
+            aggregation=[aggregations.Sum, aggregations.CountDistinct], loss_function="SquareLoss"
         )
         pipeline = getml.Pipeline(data_model=schema.data_model, feature_learners=[learner])
         pipeline.fit(schema.train, check=False).transform(schema.train)

@@ -15,7 +15,7 @@ from tests.scoring.worlds import make_world
 pytestmark = pytest.mark.spark
 
 CLUSTER = "local-cluster[2,1,1024]"
-WEEKS = [MONDAY - WEEK * back for back in (20, 6, 0)]
+WEEKS = [MONDAY - WEEK * back for back in range(28, -1, -4)]
 ACCOUNTS = "account_id,region\na0,north\na1,south"
 
 
