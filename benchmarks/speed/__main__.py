@@ -8,6 +8,7 @@ The companies are simulated, with 60 weeks of history. PYTHON has featuretools a
 import argparse
 import json
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -80,7 +81,9 @@ def main() -> None:
     for accounts in options.accounts:
         print(f"\n{accounts:,} accounts")
         with TemporaryDirectory() as folder:
-            write_company(Path(folder), accounts, options.seed, monday)
+            # Elsewhere, because a child's peak memory starts at this process's.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(write_company, Path(folder), accounts, options.seed, monday).result()
             compare(Path(folder), monday, options.peers)
 
 
