@@ -9,8 +9,9 @@ from sqlglot import exp
 
 from accounts.core.errors import Refused
 from accounts.core.settings import Settings
+from accounts.core.sql import quote_name
 from scoring.core.dataset import Dataset
-from scoring.core.learners.rule import evaluate_rule, quote_name, write_default_rule
+from scoring.core.learners.rule import evaluate_rule, write_default_rule
 from scoring.core.validation.metrics import measure_auc
 
 

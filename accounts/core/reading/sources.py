@@ -76,15 +76,6 @@ def open_parquet(name: str, path: Path) -> Source:
     )
 
 
-def open_batches(name: str, batches: pa.RecordBatchReader, scratch: Path) -> Source:
-    """A stream, such as a warehouse query's rows, held on disk under `scratch`."""
-    path = scratch / uuid4().hex
-    with pq.ParquetWriter(path, batches.schema) as writer:
-        for batch in batches:
-            writer.write_batch(batch)
-    return open_parquet(name, path)
-
-
 def escape_glob(path: Path) -> str:
     """DuckDB reads every path as a pattern."""
     return "".join(f"[{letter}]" if letter in "*?[" else letter for letter in str(path))

@@ -52,10 +52,6 @@ def write_default_rule(kind: str, names: Collection[str]) -> str:
     return " + ".join(term for name, term in DEFAULT_TERMS[kind].items() if name in names)
 
 
-def quote_name(name: str) -> str:
-    return exp.to_identifier(name, quoted=True).sql("duckdb")
-
-
 def list_rule_features(expression: str) -> list[str]:
     return [column.name for column in parse_rule(expression).find_all(exp.Column)]
 
